@@ -1,0 +1,1 @@
+"""Transforms, and one ray test per shape."""

@@ -1,0 +1,1 @@
+"""Zones on a posed body, and what rays do to them."""

@@ -1,0 +1,87 @@
+"""Numbers and vectors as people type them and read them."""
+
+import math
+import re
+from collections.abc import Iterable
+
+from rayscope.errors import InputError
+
+Vec2 = tuple[float, float]
+Vec3 = tuple[float, float, float]
+
+LARGEST = 1e12
+"""No typed number may be larger, so that no product of a few of them overflows."""
+
+_NAMED_PART = re.compile(r"""["']?\b([xyz])["']?\s*[=:]\s*([^\s,;(){}]+(?:,\d[^\s,;(){}]*)?)""", re.I)
+
+
+def require_finite(name: str, *numbers: float) -> None:
+    for number in numbers:
+        if not math.isfinite(number):
+            raise InputError(f"{name} must be finite, not {number}")
+        if abs(number) > LARGEST:
+            raise InputError(f"{name} must be within ±{LARGEST:g}, not {number:g}")
+
+
+def require_positive(name: str, *numbers: float) -> None:
+    require_finite(name, *numbers)
+    if min(numbers) <= 0:
+        raise InputError(f"{name} must be above 0, not {min(numbers):g}")
+
+
+def require_not_negative(name: str, *numbers: float) -> None:
+    require_finite(name, *numbers)
+    if min(numbers) < 0:
+        raise InputError(f"{name} must be 0 or more, not {min(numbers):g}")
+
+
+def parse_number(text: str) -> float:
+    """One finite number. A decimal comma, a typeset minus and C's `1.5f` are fine."""
+    plain = re.sub(r"(?<=[\d.])[fF]$", "", text.strip().replace("−", "-"))
+    if re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", plain):
+        raise InputError(
+            f'"{text}" is ambiguous: write {plain.replace(",", "")} or {plain.replace(",", ".")}'
+        )
+    try:
+        number = float(plain.replace(",", "."))
+    except ValueError:
+        raise InputError(f'"{text}" is not a number') from None
+    require_finite("a number", number)
+    return number
+
+
+def parse_vector(text: str, size: int) -> tuple[float, ...]:
+    """A vector as games print it: `1,2,3`, `1 2 3`, `1,5; 2; 3`, `400x300` or `(X=1,Z=3)`."""
+    if named := _NAMED_PART.findall(text):
+        parts = {axis.lower(): number for axis, number in named}
+        leftover = re.sub(r"^\s*\w*\s*[({]|[\s,;(){}]", "", _NAMED_PART.sub("", text))
+        if len(parts) == len(named) and parts.keys() <= set("xyz"[:size]) and not leftover:
+            return tuple(parse_number(parts.get(axis, "0")) for axis in "xyz"[:size])
+    else:
+        bare = re.sub(r"^\w*\s*[(\[{<]|[)\]}>]$", "", text.strip()).strip()
+        for separator in (";", r"[x×]", ",", r",?\s+"):
+            numbers = [part.strip() for part in re.split(separator, bare, flags=re.I)]
+            if len(numbers) == size and not any(re.search(r"\s", part) for part in numbers):
+                return tuple(map(parse_number, numbers))
+    raise InputError(f'"{text}" is not {size} numbers, such as {",".join("123"[:size])}')
+
+
+def figure(number: float, digits: int = 5) -> str:
+    """A number to read: about `digits` significant digits, every whole digit, no trailing zeros."""
+    if not math.isfinite(number):
+        return "∞" if number > 0 else "−∞" if number < 0 else "–"
+    if abs(number) < 1e-9:
+        return "0"
+    if not 1e-4 <= abs(number) < 1e15:
+        return f"{number:.3g}"
+    decimals = max(digits - 1 - math.floor(math.log10(abs(number))), 0)
+    text = f"{number:.{min(decimals, digits + 1)}f}"
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def figures(vector: Iterable[float], digits: int = 5) -> str:
+    return ", ".join(figure(number, digits) for number in vector)
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

@@ -1,0 +1,1 @@
+"""Scenes and small input files, written for this project."""

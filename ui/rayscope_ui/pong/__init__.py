@@ -1,0 +1,1 @@
+"""The Pong tab."""
