@@ -1,5 +1,6 @@
 """Reading bytes within a limit, and replacing a file atomically."""
 
+import hashlib
 import os
 import secrets
 import shutil
@@ -21,6 +22,11 @@ def read_bytes(path: Path, limit: int = SIZE_LIMIT) -> bytes:
         return path.read_bytes()
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}", path) from None
+
+
+def digest(data: bytes) -> str:
+    """Tells whether a file has changed since it was read."""
+    return hashlib.sha256(data).hexdigest()
 
 
 def replace_file(path: Path, data: bytes) -> None:

@@ -1,0 +1,114 @@
+"""An animation, and how it moves a skeleton that may come from another file."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from rayscope.errors import InputError
+from rayscope.geometry.transforms import Floats, affine, quaternion_matrix, slerp
+from rayscope.rig.skeleton import Skeleton, name_keys
+from rayscope.values import LARGEST
+
+DEFAULT_RATE = 30.0
+MOST_FRAMES = 1_000_000
+ON_FRAME = 1e-4
+"""The share of a frame within which a time is that frame's: files round their times."""
+
+
+@dataclass(frozen=True, eq=False)
+class Clip:
+    """Its errors name no file: a reader adds that."""
+
+    name: str
+    rate: float
+    """Frames a second."""
+    duration: float
+    """Seconds from the first frame to the last."""
+    nodes: tuple[str, ...]
+    """The names of the nodes that it moves."""
+    sample: Callable[[float], Floats]
+    """Seconds, within the duration → (nodes, 4, 4), each node in its parent's space."""
+    source: Skeleton | None = None
+    """The hierarchy that it was made for, with exactly these nodes. None: whichever it is played on."""
+
+    def __post_init__(self) -> None:
+        if not 1 / LARGEST < self.rate < LARGEST:
+            raise InputError(f'clip "{self.name}" has no usable frame rate: {self.rate:g}')
+        if not 0 <= self.duration * self.rate < MOST_FRAMES:
+            raise InputError(f'clip "{self.name}" must have 1 to {MOST_FRAMES:,} frames')
+
+    @classmethod
+    def from_frames(
+        cls,
+        name: str,
+        rate: float,
+        nodes: tuple[str, ...],
+        translations: Floats,
+        rotations: Floats,
+        source: Skeleton | None = None,
+    ) -> Self:
+        """From (frames, nodes, 3) translations and (frames, nodes, 4) unit quaternions."""
+        last = len(translations) - 1
+        if not ((np.abs(translations) <= LARGEST).all() and np.isfinite(rotations).all()):
+            raise InputError(f'clip "{name}" holds a value that is not a number within ±{LARGEST:g}')
+
+        def sample(time: float) -> Floats:
+            before = min(int(time * rate), last)
+            after, share = min(before + 1, last), time * rate - before
+            moves = translations[before] + (translations[after] - translations[before]) * share
+            return affine(moves, quaternion_matrix(slerp(rotations[before], rotations[after], share)))
+
+        return cls(name, rate, last / rate if rate else 0.0, nodes, sample, source)
+
+    @property
+    def frames(self) -> int:
+        return self.frame_at(self.duration) + 1
+
+    def clamped(self, time: float) -> float:
+        return min(max(time, 0.0), self.duration)
+
+    def frame_at(self, time: float) -> int:
+        return math.floor(self.clamped(time) * self.rate + ON_FRAME)
+
+    def time_of(self, frame: int) -> float:
+        if not 0 <= frame < self.frames:
+            raise InputError(
+                f'frame {frame} is out of range: "{self.name}" has frames 0 to {self.frames - 1}'
+            )
+        return self.clamped(frame / self.rate)
+
+
+class Playing:
+    """A clip bound to a skeleton by the names of their nodes."""
+
+    def __init__(self, clip: Clip, skeleton: Skeleton) -> None:
+        self._clip, self._skeleton = clip, skeleton
+        targets = [skeleton.nodes_by_key.get(key) for key in name_keys(clip.nodes)]
+        pairs = [(track, node) for track, node in enumerate(targets) if node is not None]
+        self._tracks, self.nodes = np.array(pairs, dtype=np.intp).reshape(-1, 2).T
+        source = clip.source
+        self._other_hierarchy = (
+            source
+            if source
+            and any([*targets, -1][source.parents[track]] != skeleton.parents[node] for track, node in pairs)
+            else None
+        )
+
+    def local(self, time: float) -> Floats:
+        """(nodes, 4, 4), each in its parent's space. Nodes that the clip lacks keep their rest."""
+        sampled = self._clip.sample(self._clip.clamped(time))
+        local = self._skeleton.rest.copy()
+        if self._other_hierarchy is None:
+            local[self.nodes] = sampled[self._tracks]
+            return local
+        # Under other parents the same local values would bend the body, so match the world's instead.
+        world = local.copy()
+        world[self.nodes] = local[self.nodes] = self._other_hierarchy.in_world(sampled)[self._tracks]
+        for nodes, parents in self._skeleton.levels:
+            moved = np.isin(nodes, self.nodes)
+            world[nodes[~moved]] = world[parents[~moved]] @ local[nodes[~moved]]
+            local[nodes[moved]] = np.linalg.pinv(world[parents[moved]]) @ world[nodes[moved]]
+        return local
