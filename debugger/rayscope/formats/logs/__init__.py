@@ -1,0 +1,1 @@
+"""Games' logs: one file for each form that they come in."""

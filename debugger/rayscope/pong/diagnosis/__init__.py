@@ -1,0 +1,1 @@
+"""Where a logged ball leaves the ideal path, and why."""
