@@ -1,0 +1,71 @@
+"""The scene: the document that users save."""
+
+from collections.abc import Callable
+from typing import Literal
+
+from msgspec.structs import replace
+
+from rayscope.scene.log import LogSettings
+from rayscope.scene.pong_tables import PongSettings, RallyTable
+from rayscope.scene.rig_tables import (
+    CameraSettings,
+    CoverageColours,
+    RigSettings,
+    RoundSettings,
+    Shot,
+    TraceSettings,
+    VolleySettings,
+)
+from rayscope.scene.table import Count, Table
+
+VERSION = 1
+
+Tab = Literal["pong", "hits"]
+
+
+class ViewSettings(Table, frozen=True, kw_only=True):
+    """What the window showed. None of it changes a result."""
+
+    tab: Tab | None = None
+    camera: CameraSettings = CameraSettings()
+    shot: Count = 0
+    """The selected shot's place in `shots`, from 0."""
+    zones: tuple[Count, ...] = ()
+    """The selected zones' indices."""
+    page: str | None = None
+    """The results page in front, on the Hitpoints tab."""
+    coverage: CoverageColours | None = None
+    all_bones: bool = False
+    collision: bool = True
+
+
+class Scene(Table, frozen=True, kw_only=True):
+    version: int = VERSION
+    pong: PongSettings | None = None
+    rally: RallyTable | None = None
+    log: LogSettings | None = None
+    rig: RigSettings | None = None
+    trace: TraceSettings = TraceSettings()
+    shots: tuple[Shot, ...] = ()
+    shot_log: str | None = None
+    """A CSV of the game's own shots."""
+    rounds: tuple[RoundSettings, ...] = ()
+    volley: VolleySettings | None = None
+    view: ViewSettings = ViewSettings()
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        """Every file that it refers to."""
+        tables = (table.files for table in (self.rig, self.log) if table)
+        return (*(name for files in tables for name in files), *filter(None, [self.shot_log]))
+
+    def with_files(self, rename: Callable[[str], str]) -> "Scene":
+        """The same scene with each file's path rewritten."""
+        rig = self.rig and replace(self.rig, files=tuple(map(rename, self.rig.files)))
+        log = self.log and replace(self.log, files=tuple(map(rename, self.log.files)))
+        return replace(self, rig=rig, log=log, shot_log=self.shot_log and rename(self.shot_log))
+
+    @property
+    def first_tab(self) -> Tab:
+        has_pong = self.pong or self.rally or self.log
+        return self.view.tab or ("pong" if has_pong and not (self.rig or self.shots) else "hits")

@@ -1,0 +1,66 @@
+"""Turning the files that a user names into one scene."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from rayscope.errors import InputError
+from rayscope.formats.rig_file import RigFile
+from rayscope.formats.rigs import RIG_SUFFIXES, read_rig_file
+from rayscope.formats.text import read_text
+from rayscope.scene.model import Scene
+from rayscope.scene.reading import SCENE_LIMIT, parse_scene
+from rayscope.scene.resolve import Setup, resolve
+from rayscope.scene.rig_tables import RigSettings
+
+
+def is_scene(path: Path) -> bool:
+    return path.suffix.lower() == ".toml"
+
+
+def is_rig_file(path: Path) -> bool:
+    return path.suffix.lower() in RIG_SUFFIXES
+
+
+@dataclass(frozen=True)
+class Opened:
+    scene: Scene
+    path: Path | None = None
+    """The scene's file, if there is one."""
+    text: str = ""
+    """That file's text, whose comments a save keeps."""
+
+    @property
+    def folder(self) -> Path:
+        """What the scene's paths are relative to."""
+        return self.path.parent if self.path else Path()
+
+    def rig_files(self) -> tuple[RigFile, ...]:
+        return tuple(read_rig_file(self.folder / name) for name in (self.scene.rig or RigSettings()).files)
+
+    def setup(self) -> Setup:
+        files = self.rig_files()
+        try:
+            return resolve(self.scene, files)
+        except InputError as error:
+            raise InputError(error.cause, error.path or self.path, error.line) from None
+
+
+def open_scene(path: Path) -> Opened:
+    text = read_text(path, SCENE_LIMIT).text
+    return Opened(parse_scene(text, path), path, text)
+
+
+def open_files(paths: Sequence[Path]) -> Opened:
+    """At most one scene, and any game files, which join those that the scene names."""
+    scenes = [path for path in paths if is_scene(path)]
+    if len(scenes) > 1:
+        raise InputError(f"only one scene can be open at a time, and {scenes[0].name} is one", scenes[1])
+    opened = open_scene(scenes[0]) if scenes else Opened(Scene())
+    names = tuple(str(path.absolute() if scenes else path) for path in paths if not is_scene(path))
+    if not names:
+        return opened
+    rig = opened.scene.rig or RigSettings()
+    return Opened(replace(opened.scene, rig=replace(rig, files=rig.files + names)), opened.path, opened.text)

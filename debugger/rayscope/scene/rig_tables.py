@@ -1,0 +1,157 @@
+"""The scene's tables for the Hitpoints tab. They hold only what the game files do not."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from rayscope.geometry.ray import Ray
+from rayscope.geometry.shapes import Shape
+from rayscope.hits.damage import Rule
+from rayscope.hits.options import Test
+from rayscope.hits.zone import ZERO, ZoneType
+from rayscope.rig.skeleton import Axis
+from rayscope.scene.table import Count, Expectation, NotNegative, Positive, Table
+from rayscope.values import Vec3
+
+MOST_PELLETS = 30
+MOST_BODIES = 5
+
+
+class ZoneSettings(Table, frozen=True, kw_only=True):
+    """With the index of a zone of the files, its changed values. Otherwise a new zone."""
+
+    index: Count | None = None
+    zone_set: str | None = None
+    """None: the files' first."""
+    name: str | None = None
+    bone: str | None = None
+    type: ZoneType | None = None
+    shape: Shape | None = None
+    radius: NotNegative | None = None
+    height: NotNegative | None = None
+    size: tuple[NotNegative, NotNegative, NotNegative] | None = None
+    scale: NotNegative | None = None
+    offset: Vec3 | None = None
+    rotation: Vec3 | None = None
+    multiplier: float | None = None
+    strength: NotNegative | None = None
+    deleted: bool = False
+
+
+class ActorSettings(Table, frozen=True, kw_only=True):
+    health: Positive | None = None
+    draw_scale: Positive | None = None
+    head_bone: str | None = None
+    head_radius: NotNegative | None = None
+    head_height: float | None = None
+    head_scale: NotNegative | None = None
+    online_offset: Vec3 | None = None
+    online_scale: NotNegative | None = None
+    collision_radius: NotNegative | None = None
+    collision_height: NotNegative | None = None
+    extended_collision: bool | None = None
+    extended_offset: Vec3 | None = None
+    extended_radius: NotNegative | None = None
+    extended_height: NotNegative | None = None
+
+
+class SocketSettings(Table, frozen=True, kw_only=True):
+    name: str
+    bone: str
+    offset: Vec3 = ZERO
+    rotation: Vec3 = ZERO
+
+
+class ServerSettings(Table, frozen=True, kw_only=True):
+    age: NotNegative = 0.0
+    """Seconds by which the server's pose lags."""
+    clip: str | None = None
+    """None: the client's."""
+
+
+class RigSettings(Table, frozen=True, kw_only=True):
+    files: tuple[str, ...] = ()
+    clip: str | None = None
+    """None: an animation file's. Empty: the reference pose."""
+    frame: Count | None = None
+    time: float | None = None
+    squared_radius: bool = False
+    zone_set: str | None = None
+    """`hitpoints`, `areas` or a `$hboxset`. None: the files' first."""
+    up: Axis | None = None
+    position: Vec3 = ZERO
+    yaw: float = 0.0
+    bone_map: dict[str, str] = {}  # noqa: RUF012 (msgspec copies an empty default)
+    joints: dict[str, Vec3] = {}  # noqa: RUF012
+    actor: ActorSettings = ActorSettings()
+    server: ServerSettings | None = None
+    sockets: tuple[SocketSettings, ...] = ()
+    zones: tuple[ZoneSettings, ...] = ()
+
+
+class TraceSettings(Table, frozen=True, kw_only=True):
+    test: Test | None = None
+    rule: Rule | None = None
+    damage: NotNegative | None = None
+    round: str | None = None
+    health: Positive | None = None
+    online: bool | None = None
+    decapitated: bool | None = None
+    additional_scale: Positive | None = None
+
+
+class Shot(TraceSettings, frozen=True, kw_only=True):
+    """Its trace keys override the scene's. With a clip, frame or time it belongs to that pose."""
+
+    name: str = ""
+    origin: Vec3
+    direction: Vec3
+    length: Positive | None = None
+    clip: str | None = None
+    frame: Count | None = None
+    time: float | None = None
+    expect: Expectation | None = None
+    tolerance: NotNegative | None = None
+
+    def __post_init__(self) -> None:
+        self.ray()
+
+    def ray(self) -> Ray:
+        return Ray.of(self.origin, self.direction, self.length)
+
+    @property
+    def has_own_pose(self) -> bool:
+        return (self.clip, self.frame, self.time) != (None, None, None)
+
+
+class RoundSettings(Table, frozen=True, kw_only=True):
+    name: str
+    diameter: Positive
+    mass: Annotated[float, Meta(ge=1e-6)]
+    speed: Annotated[float, Meta(ge=1e-6)]
+    expansion: Positive = 1.0
+    damage: NotNegative
+    head_multiplier: NotNegative = 1.0
+    cross_section: Positive | None = None
+
+
+class VolleySettings(Table, frozen=True, kw_only=True):
+    """Fired along the selected shot."""
+
+    pellets: Annotated[int, Meta(ge=1, le=MOST_PELLETS)] = 9
+    spread: Annotated[float, Meta(ge=0, le=89)] = 3.0
+    bodies: Annotated[int, Meta(ge=1, le=MOST_BODIES)] = 1
+    seed: Count = 0
+
+
+class CameraSettings(Table, frozen=True, kw_only=True):
+    yaw: float = 35.0
+    """Degrees round the body, from its front."""
+    pitch: Annotated[float, Meta(ge=-90, le=90)] = 12.0
+    target: Vec3 | None = None
+    """None: the middle of the body."""
+    height: Annotated[float, Meta(ge=1e-9)] | None = None
+    """How much of the world the view spans, bottom to top. None: the whole body."""
+
+
+CoverageColours = Literal["zone", "damage", "shots_to_kill"]

@@ -1,0 +1,128 @@
+"""The options that name a rig and its pose, and those that say how a shot is judged."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import wraps
+from pathlib import Path
+from typing import Any, get_args
+
+import click
+from msgspec import structs
+
+from rayscope.errors import InputError
+from rayscope.hits.damage import Rule
+from rayscope.hits.options import Test
+from rayscope.scene.model import Scene
+from rayscope.scene.opening import open_files
+from rayscope.scene.resolve import Setup
+from rayscope.scene.rig_tables import RigSettings, Shot, TraceSettings
+from rayscope_ui.cli.options import FILE, NUMBER, VEC3
+from rayscope_ui.cli.output import print_warnings
+
+Command = Callable[..., None]
+Decorator = Callable[[Command], Command]
+
+
+def together(*decorators: Decorator) -> Decorator:
+    def apply(command: Command) -> Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return apply
+
+
+pose_options = together(
+    click.option("--clip", metavar="NAME", help="The animation.  [default: an animation file's]"),
+    click.option("--frame", type=int, help="Counted from 0."),
+    click.option("--time", type=NUMBER, help="Seconds into the clip."),
+)
+
+_rig_options = together(
+    click.argument("files", nargs=-1, required=True, type=FILE, metavar="FILE..."),
+    pose_options,
+    click.option(
+        "--squared-radius/--plain-radius", default=None, help="Read PointRadius as the radius squared."
+    ),
+    click.option("--zones", "zone_set", metavar="SET", help="hitpoints, areas or the name of a $hboxset."),
+)
+
+online_option = click.option(
+    "--online/--offline", default=None, help="Use the dedicated server's head sphere."
+)
+head_options = together(
+    click.option("--additional-scale", type=NUMBER, help="1 for bullets, 1.25 for melee.  [default: 1]"),
+    online_option,
+    click.option("--decapitated", is_flag=True, default=None, help="The body has lost its head."),
+)
+weapon_options = together(
+    click.option("--test", type=click.Choice(get_args(Test), case_sensitive=False), help="[default: shape]"),
+    click.option(
+        "--rule", type=click.Choice(get_args(Rule), case_sensitive=False), help="[default: by the zones]"
+    ),
+    click.option("--damage", type=NUMBER, help="[default: the round's, else 100]"),
+    click.option("--round", metavar="NAME", help="9mm, buck, 5.56, 7.62 or one of the scene's."),
+    click.option("--health", type=NUMBER, help="[default: the class's, else 100]"),
+)
+ray_options = together(
+    click.option("--origin", type=VEC3, help="Where the ray starts."),
+    click.option("--direction", type=VEC3, help="Any length but zero."),
+    click.option("--shot", "shot_name", metavar="NAME", help="A shot of the scene.  [default: its first]"),
+)
+
+
+def posed(scene: Scene, clip: str | None, frame: int | None, time: float | None) -> Scene:
+    """The scene with a command's pose in place of its own."""
+    rig = scene.rig or RigSettings()
+    if clip is not None:
+        rig = structs.replace(rig, clip=clip, frame=None, time=None)
+    if frame is not None or time is not None:
+        rig = structs.replace(rig, frame=frame, time=time)
+    return structs.replace(scene, rig=rig)
+
+
+def takes_rig(command: Command) -> Command:
+    """Adds RIG's options, and calls `command(opened, setup, …)` with the rig resolved.
+
+    The values of `weapon_options` and `head_options` go into the scene, over its own and its shots'.
+    """
+
+    @_rig_options
+    @wraps(command)
+    def run(
+        files: Sequence[Path], clip: str | None, frame: int | None, time: float | None, **rest: Any
+    ) -> None:
+        def taken(names: Sequence[str]) -> dict[str, Any]:
+            values = {name: rest.pop(name, None) for name in names}
+            return {name: value for name, value in values.items() if value is not None}
+
+        opened = open_files(files)
+        scene = posed(opened.scene, clip, frame, time)
+        rig = structs.replace(scene.rig or RigSettings(), **taken(("squared_radius", "zone_set")))
+        judged = taken(TraceSettings.__struct_fields__)
+        unposed = (
+            {} if (clip, frame, time) == (None, None, None) else dict.fromkeys(("clip", "frame", "time"))
+        )
+        shots = tuple(structs.replace(shot, **judged, **unposed) for shot in scene.shots)
+        scene = structs.replace(scene, rig=rig, trace=structs.replace(scene.trace, **judged), shots=shots)
+        opened = replace(opened, scene=scene)
+        setup = opened.setup()
+        print_warnings(setup.warnings)
+        command(opened, setup, **rest)
+
+    return run
+
+
+def chosen_shot(setup: Setup, origin: Any, direction: Any, shot_name: str | None) -> Shot:
+    """The ray of `ray_options`: typed, or a shot of the scene."""
+    shots = setup.scene.shots
+    if origin is not None and direction is not None:
+        return Shot(origin=origin, direction=direction)
+    if origin is not None or direction is not None or not shots:
+        raise InputError("give --origin and --direction, or a scene with a shot")
+    for shot in shots:
+        if shot_name in (None, shot.name):
+            return shot
+    raise InputError(
+        f'there is no shot "{shot_name}"; the shots are {", ".join(shot.name for shot in shots)}'
+    )
