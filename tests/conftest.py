@@ -1,19 +1,28 @@
 import json
-import os
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 from hypothesis import settings
 
+from rayscope.errors import InputError
 from rayscope_ui.cli.main import main
+from rayscope_ui.qt_setup import pin_environment, require_qt
 
-os.environ["QT_QPA_PLATFORM"] = "offscreen"
+pin_environment()
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_configure():
+    try:
+        require_qt()
+    except InputError as error:
+        raise pytest.UsageError(str(error)) from None
 
 
 @pytest.fixture(scope="session")

@@ -1,1 +1,31 @@
 """Scenes and small input files, written for this project."""
+
+from pathlib import Path
+
+SAMPLES = {
+    "Hitpoints": {
+        "soldier": "Soldier",
+        "monster": "Monster whose head is missed online",
+        "squared": "Squared radii",
+        "server_lag": "Server pose that lags",
+        "ballistic": "BallisticCollision",
+        "volley": "Shotgun volley",
+        "game_shots": "The game's own shots",
+    },
+    "Pong": {
+        "many_bounces": "Many bounces",
+        "negative_y": "Negative y",
+        "infinite": "Infinite flight",
+        "rally": "Rally",
+        "lag": "Lag",
+        "faulty_log": "Faulty log",
+    },
+}
+"""By tab, each scene's name and its title in the Samples menu."""
+
+FIRST_SAMPLE = "soldier"
+
+
+def sample_path(name: str) -> Path:
+    """A sample scene by its name, or any sample file by its name with the suffix."""
+    return Path(__file__).with_name(name if "." in name else f"{name}.toml")

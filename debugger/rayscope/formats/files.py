@@ -12,13 +12,21 @@ MEGABYTE = 1 << 20
 SIZE_LIMIT = 256 * MEGABYTE
 
 
-def read_bytes(path: Path, limit: int = SIZE_LIMIT) -> bytes:
+def require_file(path: Path) -> int:
+    """Its size. A folder, a pipe or a device is refused."""
     try:
         size = path.stat().st_size
-        if not path.is_file():
-            raise InputError("this is not a file", path)
-        if size > limit:
-            raise InputError(f"{size / MEGABYTE:,.0f} MB is over the limit of {limit // MEGABYTE} MB", path)
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}", path) from None
+    if not path.is_file():
+        raise InputError("this is not a file", path)
+    return size
+
+
+def read_bytes(path: Path, limit: int = SIZE_LIMIT) -> bytes:
+    if (size := require_file(path)) > limit:
+        raise InputError(f"{size / MEGABYTE:,.0f} MB is over the limit of {limit // MEGABYTE} MB", path)
+    try:
         return path.read_bytes()
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}", path) from None

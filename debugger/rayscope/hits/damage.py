@@ -124,7 +124,7 @@ class Tariff:
         losses = self.losses[order]
         arriving = np.empty(entries.shape)
         np.put_along_axis(arriving, order, self.round.energy - (losses.cumsum(axis=0) - losses), axis=0)
-        return np.maximum(arriving, 0.0)
+        return floats(np.maximum(arriving, 0.0))
 
 
 def _half_up(values: Floats) -> Floats:

@@ -12,7 +12,7 @@ from msgspec import structs
 from rayscope.errors import InputError
 from rayscope.hits.damage import Rule
 from rayscope.hits.options import Test
-from rayscope.scene.model import Scene
+from rayscope.scene.editing import posed
 from rayscope.scene.opening import open_files
 from rayscope.scene.resolve import Setup
 from rayscope.scene.rig_tables import RigSettings, Shot, TraceSettings
@@ -69,16 +69,6 @@ ray_options = together(
     click.option("--direction", type=VEC3, help="Any length but zero."),
     click.option("--shot", "shot_name", metavar="NAME", help="A shot of the scene.  [default: its first]"),
 )
-
-
-def posed(scene: Scene, clip: str | None, frame: int | None, time: float | None) -> Scene:
-    """The scene with a command's pose in place of its own."""
-    rig = scene.rig or RigSettings()
-    if clip is not None:
-        rig = structs.replace(rig, clip=clip, frame=None, time=None)
-    if frame is not None or time is not None:
-        rig = structs.replace(rig, frame=frame, time=time)
-    return structs.replace(scene, rig=rig)
 
 
 def takes_rig(command: Command) -> Command:

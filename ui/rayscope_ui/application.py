@@ -1,0 +1,75 @@
+"""The QApplication: set up for a person, or pinned for screenshots."""
+
+import sys
+import traceback
+from collections.abc import Sequence
+from pathlib import Path
+from types import TracebackType
+
+from PySide6.QtCore import QLocale, QSettings, QStandardPaths
+from PySide6.QtWidgets import QApplication
+
+from rayscope.errors import InputError
+from rayscope_ui import dialogs
+from rayscope_ui.preferences import Preferences
+from rayscope_ui.recovery import Recovery
+from rayscope_ui.theme import apply_font
+from rayscope_ui.window import Window
+
+
+def application(*, pinned: bool) -> QApplication:
+    """The running application, or a new one. For `pinned`, call `qt_setup.pin_environment` first."""
+    app = QApplication.instance()
+    if not isinstance(app, QApplication):
+        app = QApplication(["rayscope"])
+    if app.property("rayscope_pinned") != pinned:
+        app.setProperty("rayscope_pinned", pinned)
+        app.setApplicationName("Rayscope")
+        app.setStyle("Fusion")
+        apply_font(pinned=pinned)
+        if pinned:
+            QLocale.setDefault(QLocale.c())
+            app.setCursorFlashTime(0)
+    return app
+
+
+def user_window(paths: Sequence[Path]) -> Window:
+    """The window as a person gets it, showing these files or else a sample."""
+    application(pinned=False)
+    window = Window(Preferences(QSettings("Rayscope", "Rayscope")))
+    if paths:
+        window.files.take(paths)
+    else:
+        window.files.open_first_sample()
+    window.show()
+    return window
+
+
+def run(paths: Sequence[Path]) -> int:
+    window = user_window(paths)
+    sys.excepthook = _ErrorDialog(window)
+    data = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)
+    Recovery(window, Path(data) / "recovery").offer()
+    return QApplication.exec()
+
+
+class _ErrorDialog:
+    """Shows an exception that nothing caught, and lets the user go on."""
+
+    def __init__(self, window: Window) -> None:
+        self._window = window
+        self._seen: set[str] = set()
+
+    def __call__(self, kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        if isinstance(error, KeyboardInterrupt):
+            QApplication.exit(130)
+        elif isinstance(error, InputError):
+            dialogs.show_error(self._window, str(error))
+        elif (details := "".join(traceback.format_exception(kind, error, trace))) not in self._seen:
+            # A fault in painting comes back with every frame, so each is shown once.
+            self._seen.add(details)
+            sys.stderr.write(details)
+            message = (
+                f"Rayscope met a fault of its own: {error!r}\n\nYour work is still open, and can be saved."
+            )
+            dialogs.show_error(self._window, message, details)

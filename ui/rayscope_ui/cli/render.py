@@ -1,0 +1,75 @@
+"""`rayscope render`"""
+
+import sys
+from pathlib import Path
+from typing import Literal, get_args
+
+import click
+
+from rayscope.errors import InputError
+from rayscope.scene.model import Tab
+from rayscope.values import Vec2
+from rayscope_ui.cli.options import FILE, NUMBER, SIZE, json_option
+from rayscope_ui.cli.output import FOUND_SOMETHING, print_json, print_warnings
+from rayscope_ui.cli.rig_options import pose_options
+from rayscope_ui.qt_setup import pin_environment, require_qt
+
+
+@click.command("render")
+@click.argument("files", nargs=-1, type=FILE, metavar="[FILE]...")
+@click.option("-o", "--output", type=FILE, required=True, metavar="PNG", help="Where to write the picture.")
+@click.option("--tab", type=click.Choice(get_args(Tab), case_sensitive=False), help="[default: the files']")
+@click.option("--view", metavar="NAME", help="One view in place of the whole window.")
+@click.option("--size", type=SIZE, default="1280x720", show_default=True, help="Of the window.")
+@click.option(
+    "--theme", type=click.Choice(["light", "dark"], case_sensitive=False), default="light", show_default=True
+)
+@pose_options
+@click.option("--baseline", type=FILE, metavar="PNG", help="Compare with this picture.")
+@click.option("--tolerance", type=NUMBER, default=0.0, help="The share of pixels that may differ, 0 to 1.")
+@click.option("--update", is_flag=True, help="Make this picture the baseline.")
+@json_option
+def command(
+    files: tuple[Path, ...],
+    output: Path,
+    tab: Tab | None,
+    view: str | None,
+    size: Vec2,
+    theme: Literal["light", "dark"],
+    clip: str | None,
+    frame: int | None,
+    time: float | None,
+    baseline: Path | None,
+    tolerance: float,
+    update: bool,
+    as_json: bool,
+) -> None:
+    """Draw the real window, or one view of it, with no display."""
+    if not 0 <= tolerance <= 1:
+        raise InputError("--tolerance is the share of pixels that may differ, from 0 to 1")
+    if baseline is None and (update or tolerance):
+        raise InputError("--update and --tolerance need --baseline")
+    if baseline and baseline.resolve() == output.resolve() and not update:
+        raise InputError("-o would overwrite the baseline; name another file", output)
+    if frame is not None and time is not None:
+        raise InputError("give --frame or --time, not both")
+    pin_environment()
+    require_qt()
+    from rayscope_ui.baseline import compare, make_folder
+    from rayscope_ui.images import save_png
+    from rayscope_ui.screenshot import disposing, go_to, grab, pinned_window
+
+    with disposing(pinned_window(files, tab, (round(size[0]), round(size[1])), theme)) as window:
+        print_warnings(window.document.setup.warnings)
+        go_to(window, view, clip, frame, time)
+        image = grab(window, view)
+    make_folder(output.parent)
+    save_png(image, output)
+    result = baseline and compare(image, baseline, output, tolerance=tolerance, update=update)
+    if as_json:
+        report = {"output": str(output), "size": [image.width(), image.height()]}
+        print_json(report | {"baseline": result.report() if result else None})
+    else:
+        click.echo(result.message if result else f"Wrote {output} ({image.width()}x{image.height()})")
+    if result and not result.passed:
+        sys.exit(FOUND_SOMETHING)

@@ -1,0 +1,78 @@
+"""Questions and messages. Their text is always plain."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
+
+Dialog = TypeVar("Dialog", bound=QDialog)
+
+
+@contextmanager
+def temporary(dialog: Dialog) -> Iterator[Dialog]:
+    """A dialog that does not stay behind as its parent's child."""
+    try:
+        yield dialog
+    finally:
+        dialog.deleteLater()
+
+
+def _box(parent: QWidget, icon: QMessageBox.Icon, text: str) -> QMessageBox:
+    box = QMessageBox(icon, "Rayscope", "", parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(text)
+    return box
+
+
+def show_error(parent: QWidget, text: str, details: str = "") -> None:
+    with temporary(_box(parent, QMessageBox.Icon.Warning, text)) as box:
+        box.setDetailedText(details)
+        box.exec()
+
+
+def show_note(parent: QWidget, text: str) -> None:
+    with temporary(_box(parent, QMessageBox.Icon.NoIcon, text)) as box:
+        box.exec()
+
+
+def ask(parent: QWidget, text: str, answers: Sequence[str]) -> str:
+    """The chosen answer. The first is the default, and Escape gives the last."""
+    roles = QMessageBox.ButtonRole
+    with temporary(_box(parent, QMessageBox.Icon.Question, text)) as box:
+        kinds = [roles.AcceptRole, *[roles.DestructiveRole] * (len(answers) - 2), roles.RejectRole]
+        buttons = [box.addButton(answer, kind) for answer, kind in zip(answers, kinds, strict=True)]
+        box.setDefaultButton(buttons[0])
+        box.setEscapeButton(buttons[-1])
+        box.exec()
+        clicked = box.clickedButton()
+        return next((a for a, button in zip(answers, buttons, strict=True) if button is clicked), answers[-1])
+
+
+def _chosen(dialog: QFileDialog) -> list[Path]:
+    with temporary(dialog):
+        return [Path(name) for name in dialog.selectedFiles()] if dialog.exec() else []
+
+
+def choose_files(parent: QWidget, title: str, folder: Path, filters: str = "All files (*)") -> list[Path]:
+    dialog = QFileDialog(parent, title, str(folder), filters)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
+    return _chosen(dialog)
+
+
+def choose_folder(parent: QWidget, title: str, folder: Path) -> Path | None:
+    dialog = QFileDialog(parent, title, str(folder))
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    return next(iter(_chosen(dialog)), None)
+
+
+def choose_target(parent: QWidget, title: str, suggested: Path) -> Path | None:
+    """Where to save a file of the suggested one's kind."""
+    suffix = suggested.suffix.lstrip(".")
+    dialog = QFileDialog(parent, title, str(suggested.parent), f"{suffix.upper()} files (*.{suffix})")
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(suffix)
+    dialog.selectFile(suggested.name)
+    return next(iter(_chosen(dialog)), None)

@@ -1,0 +1,236 @@
+"""The open work: the only mutable state. It is a stack of scenes, with the files that they name."""
+
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer, Signal
+
+from rayscope.errors import InputError
+from rayscope.formats.rig_file import RigFile
+from rayscope.formats.rigs import read_rig_file
+from rayscope.scene.model import Scene
+from rayscope.scene.opening import Opened, open_scene
+from rayscope.scene.reading import checked
+from rayscope.scene.resolve import Setup, resolve
+from rayscope.scene.writing import moved, write_scene
+
+_SETTLE_MS = 150
+"""Editors save in several steps, so a change on disk is read after this pause."""
+
+
+class Document(QObject):
+    changed = Signal()
+    """The scene, or a file that it names, is different. Also sent after a refused edit."""
+    opened = Signal()
+    """Another scene took this one's place. `changed` follows."""
+    reloaded = Signal()
+    """Files may have changed on disk. `changed` follows."""
+    closed = Signal()
+    refused = Signal(str)
+    noted = Signal(str)
+    """Something was done that the user should hear of."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._source = Opened(Scene())
+        self._saved: Scene | None = self._source.scene
+        self._steps: list[tuple[Scene, str]] = [(self._source.scene, "")]
+        self._at = 0
+        self._gesture: object = None
+        self._assets: dict[Path, RigFile] = {}
+        self.setup: Setup = resolve(self.scene, ())
+        self.is_sample = False
+        self._stale: set[Path] = set()
+        self._watcher = QFileSystemWatcher(self)
+        self._watcher.fileChanged.connect(self._file_changed)
+        self._watcher.directoryChanged.connect(self._folder_changed)
+        self._settle = QTimer(self, singleShot=True, interval=_SETTLE_MS)
+        self._settle.timeout.connect(lambda: self.reload(everything=False))
+
+    @property
+    def scene(self) -> Scene:
+        return self._steps[self._at][0]
+
+    @property
+    def source(self) -> Opened:
+        """The current scene with the file, if any, that it came from."""
+        return replace(self._source, scene=self.scene)
+
+    @property
+    def path(self) -> Path | None:
+        return self._source.path
+
+    @property
+    def folder(self) -> Path:
+        return self._source.folder
+
+    @property
+    def is_modified(self) -> bool:
+        return self.scene != self._saved
+
+    @property
+    def undo_label(self) -> str | None:
+        return self._steps[self._at][1] if self._at else None
+
+    @property
+    def redo_label(self) -> str | None:
+        return self._steps[self._at + 1][1] if self._at + 1 < len(self._steps) else None
+
+    def short(self, message: str) -> str:
+        """A message without folders: they crowd the window, and differ from machine to machine."""
+        folders = {str(path.parent) for path in self._watched()} - {".", os.sep}
+        for folder in sorted(folders, key=len, reverse=True):
+            message = message.replace(folder + os.sep, "")
+        return message
+
+    def load(
+        self, opened: Opened, setup: Setup | None = None, *, is_sample: bool = False, unsaved: bool = False
+    ) -> None:
+        """Replaces the open work, or raises and leaves it as it was."""
+        setup = setup or opened.setup()
+        self._source, self.setup, self.is_sample = opened, setup, is_sample
+        self._assets = {file.path: file for file in setup.files}
+        self._steps, self._at, self._gesture = [(opened.scene, "")], 0, None
+        self._saved = None if unsaved else opened.scene
+        self._watch()
+        self.opened.emit()
+        self.changed.emit()
+
+    def edit(self, scene: Scene, label: str, gesture: object = None) -> bool:
+        """One undo step, or part of one while `gesture` stays the same. A bad scene is refused."""
+        if scene == self.scene:
+            return True
+        try:
+            self.setup = self._resolved(checked(scene))
+        except InputError as error:
+            self.refuse(str(error))
+            return False
+        files_before = self.scene.files
+        if gesture is None or gesture != self._gesture:
+            self._at += 1
+        self._steps[self._at :] = [(scene, label)]
+        self._gesture = gesture
+        if scene.files != files_before:
+            self._watch()
+        self.changed.emit()
+        return True
+
+    def try_edit(self, make: Callable[[], Scene], label: str, gesture: object = None) -> bool:
+        """`edit`, for a change that may itself turn out to be bad input."""
+        try:
+            return self.edit(make(), label, gesture)
+        except InputError as error:
+            self.refuse(str(error))
+            return False
+
+    def refuse(self, message: str) -> None:
+        self.changed.emit()
+        self.refused.emit(self.short(message))
+
+    def end_gesture(self) -> None:
+        self._gesture = None
+
+    def undo(self) -> None:
+        self._go_to(self._at - 1)
+
+    def redo(self) -> None:
+        self._go_to(self._at + 1)
+
+    def _go_to(self, step: int) -> None:
+        if not 0 <= step < len(self._steps):
+            return
+        try:
+            self.setup = self._resolved(self._steps[step][0])
+        except InputError as error:
+            self.refuse(f"That step no longer fits the files: {error}")
+            return
+        self._at, self._gesture = step, None
+        self._watch()
+        self.changed.emit()
+
+    def save(self, path: Path, stamped: Scene, files_from: Path | None = None) -> None:
+        """Writes `stamped`: the scene with the camera, selection and playheads in it.
+
+        `files_from` is the folder that the scene's paths now start from, if its files were copied.
+        """
+        folder = files_from or self.folder
+        text = write_scene(moved(stamped, folder, path.parent), path, self._source.text)
+        self._steps = [(moved(scene, folder, path.parent), label) for scene, label in self._steps]
+        self._source, self._saved = Opened(self.scene, path, text), self.scene
+        self.is_sample, self._gesture = False, None
+        self.setup = self._resolved(self.scene)
+        self._watch()
+        self.changed.emit()
+
+    def changed_on_disk(self) -> bool:
+        """Whether someone else wrote the scene's file since it was read or saved."""
+        if self.path is None or not self.path.exists():
+            return False
+        try:
+            return open_scene(self.path).text != self._source.text
+        except InputError:
+            return True
+
+    def reload(self, *, everything: bool = True) -> None:
+        """Reads the files again. Camera, shots and selection stay; so does all else if that fails."""
+        stale, self._stale = self._stale, set()
+        assets, source, scene = self._assets, self._source, self.scene
+        self._assets = {} if everything else {p: f for p, f in assets.items() if not stale & {*f.sources}}
+        try:
+            if self.path and not self.is_modified and (on_disk := open_scene(self.path)).text != source.text:
+                source, scene = on_disk, on_disk.scene
+            self.setup = self._resolved(scene)
+        except InputError as error:
+            self._assets, self._stale = assets, stale
+            self._watch()
+            self.refuse(f"Not reloaded: {error}")
+            return
+        if source is not self._source:
+            self._at += 1
+            self._steps[self._at :] = [(scene, "Reload")]
+            self._source, self._saved, self._gesture = source, scene, None
+        self._watch()
+        self.reloaded.emit()
+        self.changed.emit()
+
+    def close(self) -> None:
+        self._settle.stop()
+        self._watcher.blockSignals(True)
+        self.closed.emit()
+
+    def _resolved(self, scene: Scene) -> Setup:
+        paths = [self.folder / name for name in scene.rig.files] if scene.rig else []
+        for path in paths:
+            if path not in self._assets:
+                self._assets[path] = read_rig_file(path)
+        return resolve(scene, [self._assets[path] for path in paths])
+
+    def _watched(self) -> set[Path]:
+        named = {self.folder / name for name in self.scene.files}
+        return (
+            named
+            | {path for file in self.setup.files for path in file.sources}
+            | {*filter(None, [self.path])}
+        )
+
+    def _watch(self) -> None:
+        """Called again after each change, since a file that was replaced is watched no longer."""
+        if known := self._watcher.files() + self._watcher.directories():
+            self._watcher.removePaths(known)
+        # The folder of a file that is gone tells when it comes back.
+        wanted = {path if path.exists() else path.parent for path in self._watched()}
+        if present := [str(path) for path in wanted if path.exists()]:
+            self._watcher.addPaths(present)
+
+    def _folder_changed(self) -> None:
+        for path in self._watched():
+            if path.exists() and str(path) not in self._watcher.files():
+                self._file_changed(str(path))
+
+    def _file_changed(self, name: str) -> None:
+        self._stale.add(Path(name))
+        # Not restarted, or a log that grows all the time would never be read.
+        if not self._settle.isActive():
+            self._settle.start()

@@ -1,0 +1,93 @@
+"""Long work off the UI thread. Only the newest request's result is delivered."""
+
+import gc
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from rayscope.errors import InputError
+from rayscope.progress import Cancelled, Progress
+
+Result = TypeVar("Result")
+
+_POLL_MS = 10
+_pool = ThreadPoolExecutor(4, "rayscope")
+_running: set[Future[Any]] = set()
+
+
+class _Request:
+    def __init__(self, work: Callable[[Progress], Any], deliver: Callable[[Any], None]) -> None:
+        self.deliver = deliver
+        self.share = 0.0
+        self.wanted = True
+        # Python collects garbage on whichever thread allocates, and a widget must die on the UI's.
+        gc.disable()
+        self.future = _pool.submit(work, self._progress)
+        _running.add(self.future)
+        self.future.add_done_callback(_finished)
+
+    def _progress(self, share: float) -> None:
+        if not self.wanted:
+            raise Cancelled
+        self.share = share
+
+
+def _finished(future: Future[Any]) -> None:
+    _running.discard(future)
+    if not _running:
+        gc.enable()
+
+
+class Job(QObject):
+    """One kind of long work. The work gets a `Progress`, and must touch no widget."""
+
+    progressed = Signal(float)
+    busy_changed = Signal(bool)
+    failed = Signal(str)
+    """The work met bad input."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._request: _Request | None = None
+        self.failure: InputError | None = None
+        """What the latest request ended with, if it met bad input."""
+        self._timer = QTimer(self, interval=_POLL_MS)
+        self._timer.timeout.connect(self._poll)
+
+    @property
+    def busy(self) -> bool:
+        return self._request is not None
+
+    def start(self, work: Callable[[Progress], Result], deliver: Callable[[Result], None]) -> None:
+        """Cancels what is running. `deliver` gets the result on the UI thread."""
+        if self._request:
+            self._request.wanted = False
+        self._request, self.failure = _Request(work, deliver), None
+        self._timer.start()
+        self.busy_changed.emit(True)
+
+    def cancel(self) -> None:
+        self.failure = None
+        if self._request:
+            self._request.wanted = False
+            self._request = None
+            self._timer.stop()
+            self.busy_changed.emit(False)
+
+    def _poll(self) -> None:
+        request = self._request
+        if request is None:
+            return
+        if not request.future.done():
+            self.progressed.emit(request.share)
+            return
+        self.cancel()
+        try:
+            result = request.future.result()
+        except InputError as error:
+            self.failure = error
+            self.failed.emit(str(error))
+        else:
+            request.deliver(result)

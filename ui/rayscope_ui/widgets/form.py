@@ -1,0 +1,95 @@
+"""The side panel: sections that fold away, and forms of labelled fields."""
+
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QFormLayout, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
+
+from rayscope_ui.document import Document
+from rayscope_ui.theme import font
+from rayscope_ui.widgets.controls import Label, ToolButton, column, plain_tip, restyle
+from rayscope_ui.widgets.fields import Field, Switch, TextField
+
+SomeField = TypeVar("SomeField", bound=Field)
+
+PANEL_WIDTH = 300
+_LABEL_WIDTH = 88
+
+
+class Form(QWidget):
+    """A field's widget name is the form's name and the field's key: `zone_radius`."""
+
+    edited = Signal(str, object)
+
+    def __init__(self, name: str, document: Document) -> None:
+        super().__init__()
+        self._name, self._document = name, document
+        self.fields: dict[str, Field] = {}
+        self._layout = QFormLayout(self)
+        self._layout.setContentsMargins(0, 0, 0, 0)
+        self._layout.setVerticalSpacing(4)
+        self._layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+
+    def add(self, key: str, label: str, field: SomeField, tip: str) -> SomeField:
+        """A `Switch` carries its own text, so give it no label."""
+        self.fields[key] = field
+        field.setObjectName(f"{self._name}_{key}")
+        field.setToolTip(plain_tip(tip))
+        field.setAccessibleName(field.text() if isinstance(field, Switch) else label)
+        field.edited.connect(lambda value: self.edited.emit(key, value))
+        if isinstance(field, TextField):
+            field.rejected.connect(self._document.refused)
+        if label:
+            caption = Label(label, "muted")
+            caption.setFixedWidth(_LABEL_WIDTH)
+            caption.setToolTip(field.toolTip())
+            self._layout.addRow(caption, field)
+        else:
+            self._layout.addRow(field)
+        return field
+
+    def show_values(self, values: Mapping[str, Any]) -> None:
+        """Keys without a field are passed over, so a whole table can be given."""
+        for key in values.keys() & self.fields.keys():
+            self.fields[key].show_value(values[key])
+
+    def show_row(self, key: str, visible: bool) -> None:
+        if self._layout.isRowVisible(self.fields[key]) != visible:
+            self._layout.setRowVisible(self.fields[key], visible)
+
+
+class Section(QWidget):
+    """A heading that folds its content. The heading's widget name is `section_` and the name."""
+
+    def __init__(self, name: str, title: str, *content: QWidget, expanded: bool = True) -> None:
+        super().__init__()
+        self.heading = ToolButton(f"section_{name}", "Show or hide", icon_name="chevron-down", text=title)
+        self.heading.setCheckable(True)
+        self.heading.setFont(font(bold=True))
+        self.heading.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        restyle(self.heading, "heading", True)
+        self._content = column(*content, margins=(6, 3), spacing=5)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.addWidget(self.heading)
+        layout.addWidget(self._content)
+        self.heading.toggled.connect(self.expand)
+        self.expand(expanded)
+
+    def expand(self, expanded: bool = True) -> None:
+        self.heading.setChecked(expanded)
+        self.heading.show_icon("chevron-down" if expanded else "chevron-right")
+        self._content.setVisible(expanded)
+
+
+class SidePanel(QScrollArea):
+    def __init__(self, *sections: QWidget) -> None:
+        super().__init__()
+        self.setObjectName("side_panel")
+        self.setFixedWidth(PANEL_WIDTH)
+        self.setWidgetResizable(True)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setWidget(column(*sections, None, margins=(6, 6), spacing=4))

@@ -1,0 +1,174 @@
+"""The main window: the header, the two tabs and the status line."""
+
+import importlib
+from pathlib import Path
+
+from msgspec.structs import replace
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenuBar, QStackedWidget, QTabBar, QWidget
+
+from rayscope.errors import suggestion
+from rayscope.scene.model import Scene
+from rayscope.scene.model import Tab as TabName
+from rayscope_ui.document import Document
+from rayscope_ui.file_actions import FileActions
+from rayscope_ui.jobs import Job
+from rayscope_ui.menus import Menus
+from rayscope_ui.preferences import Preferences
+from rayscope_ui.tab import Tab
+from rayscope_ui.theme import ThemeName, apply_theme, font
+from rayscope_ui.widgets.controls import Line, Tone, ToolButton, row
+from rayscope_ui.widgets.fields import TextField
+
+TABS: dict[TabName, str] = {"pong": "Pong", "hits": "Hitpoints"}
+_STATUS_MS = 12_000
+
+
+class Window(QMainWindow):
+    def __init__(self, preferences: Preferences) -> None:
+        super().__init__()
+        self.preferences = preferences
+        self._tabs: dict[TabName, Tab] = {}
+        self.apply_theme()
+        self.document = Document(self)
+        self.files = FileActions(self)
+        self._stack = QStackedWidget()
+        self.setCentralWidget(self._stack)
+
+        self._tab_bar = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
+        self._tab_bar.setObjectName("tabs")
+        self._tab_bar.setFont(font(bold=True))
+        for title in TABS.values():
+            self._tab_bar.addTab(title)
+        self._tab_bar.currentChanged.connect(lambda place: self.show_tab(list(TABS)[place]))
+        menu_bar = QMenuBar()
+        self.menus = Menus(self, menu_bar)
+        self._title = Line(name="title")
+        self._title.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        header = row((row(menu_bar), 1), self._tab_bar, (self._title, 1), margins=(8, 0))
+        header.setObjectName("header")
+        self.setMenuWidget(header)
+
+        self._status = Line(name="status")
+        self._status.setContentsMargins(8, 0, 0, 0)
+        self.statusBar().setSizeGripEnabled(False)
+        self.statusBar().addWidget(self._status, 1)
+        self._status_timer = QTimer(self, singleShot=True, interval=_STATUS_MS)
+        self._status_timer.timeout.connect(self._show_hint)
+
+        self.document.opened.connect(lambda: self.show_tab(self.document.scene.first_tab))
+        self.document.changed.connect(self._show_document)
+        self.document.refused.connect(lambda text: self._say(text[:1].upper() + text[1:], "bad"))
+        self.document.noted.connect(self._say)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self.apply_theme)
+        self.setAcceptDrops(True)
+        self.resize(1280, 720)
+        if geometry := preferences.get("geometry"):
+            self.restoreGeometry(geometry)
+
+    @property
+    def tab_name(self) -> TabName:
+        return list(TABS)[self._tab_bar.currentIndex()]
+
+    def tab(self, name: TabName | None = None) -> Tab:
+        """The tab of that name, or the one in front. Each is built on first use, to start sooner."""
+        name = name or self.tab_name
+        if name not in self._tabs:
+            tab: Tab = importlib.import_module(f"rayscope_ui.{name}.tab").create(self.document)
+            self._tabs[name] = tab
+            self._stack.addWidget(tab)
+            tab.hint_changed.connect(self._show_hint)
+        return self._tabs[name]
+
+    def show_tab(self, name: TabName) -> None:
+        self._tab_bar.blockSignals(True)
+        self._tab_bar.setCurrentIndex(list(TABS).index(name))
+        self._tab_bar.blockSignals(False)
+        tab = self.tab(name)
+        self._stack.setCurrentWidget(tab)
+        tab.setFocus()
+        self.menus.show_tab(tab)
+        self._show_hint()
+
+    def widget(self, name: str) -> QWidget:
+        """The widget with this object name, on either tab."""
+        for tab in (self.tab_name, *TABS):
+            self.tab(tab)
+            if found := self.findChild(QWidget, name):
+                return found
+        names = [child.objectName() for child in self.findChildren(QWidget)]
+        raise LookupError(f'there is no widget "{name}"{suggestion(name, names, count=3)}')
+
+    @property
+    def is_busy(self) -> bool:
+        return any(job.busy for job in self.findChildren(Job))
+
+    def commit_typing(self) -> None:
+        """A value that is typed but not yet entered counts when saving or closing."""
+        if isinstance(field := QApplication.focusWidget(), TextField):
+            field.commit()
+
+    def stamped_scene(self) -> Scene:
+        scene = self.document.scene
+        for tab in self._tabs.values():
+            scene = tab.stamped(scene)
+        unnamed = replace(scene, view=replace(scene.view, tab=None))
+        named = replace(scene, view=replace(scene.view, tab=self.tab_name))
+        return unnamed if unnamed.first_tab == self.tab_name and not scene.view.tab else named
+
+    def choose_theme(self, name: ThemeName | None) -> None:
+        """None follows the desktop."""
+        self.preferences.set("theme", name)
+        self.apply_theme()
+
+    def apply_theme(self) -> None:
+        chosen = self.preferences.get("theme")
+        desktop_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+        apply_theme("dark" if chosen == "dark" or (desktop_dark and chosen != "light") else "light")
+        for button in self.findChildren(ToolButton):
+            button.renew_icon()
+        for tab in self._tabs.values():
+            tab.request_refresh()
+
+    def _say(self, text: str, tone: Tone = "") -> None:
+        self._status.show_text(text, tone)
+        self._status_timer.start()
+
+    def _show_hint(self) -> None:
+        self._status_timer.stop()
+        self._status.show_text(self.tab().hint, "muted")
+
+    def _show_document(self) -> None:
+        document = self.document
+        files = [document.path] if document.path else map(Path, document.scene.files)
+        name = ", ".join(path.name for path in files) or "Untitled"
+        name += " (sample)" * document.is_sample + " – not saved" * document.is_modified
+        self._title.show_text(name, "muted")
+        self.setWindowTitle(f"{name} – Rayscope")
+        if self._status.property("tone") == "bad":
+            self._show_hint()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        event.acceptProposedAction()
+        # A question asked during the drop would hang the program that the files came from.
+        QTimer.singleShot(0, self, lambda: self.files.open(paths))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.files.may_discard():
+            event.ignore()
+            return
+        self.preferences.set("geometry", self.saveGeometry())
+        self.shut_down()
+
+    def shut_down(self) -> None:
+        """Stops all that runs by itself, without a question."""
+        self.document.close()
+        for job in self.findChildren(Job):
+            job.cancel()
+        self.hide()
