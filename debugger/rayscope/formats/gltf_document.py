@@ -130,7 +130,7 @@ def _chunks(data: bytes) -> tuple[bytes, memoryview | None]:
     if max(length, 20 + text_size) > len(data):
         raise InputError(f"the file is cut short: {len(data):,} of {max(length, 20 + text_size):,} bytes")
     rest = memoryview(data)[20 + text_size :]
-    binary = rest[8 : 8 + int.from_bytes(rest[:4], "little")] if rest[4:8] == b"BIN\0" else None
+    binary = rest[8 : 8 + int.from_bytes(rest[:4], "little")] if bytes(rest[4:8]) == b"BIN\0" else None
     return data[20 : 20 + text_size].rstrip(b"\0"), binary
 
 

@@ -130,10 +130,8 @@ class Contents:
             case "$body" | "$model", [_, file, *_]:
                 self.meshes.append(_Reference([file], self._folders[-1]))
             case "$bodygroup", _:
-                files = [file for word, file in pairwise(words) if word.keyword == "studio"]
-                self.meshes += [
-                    _Reference([file], self._folders[-1]) for file in files if file.keyword != "studio"
-                ]
+                files = [file for word, file in pairwise(words[1:]) if word.keyword == "studio"]
+                self.meshes += [_Reference([file], self._folders[-1]) for file in files]
             case "$sequence", [name, _, *_]:
                 self.sequences.append((name.text, self._animation(command)))
             case "$animation", [name, _, *_]:

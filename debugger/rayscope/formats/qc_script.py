@@ -21,7 +21,7 @@ _LETTERS_PER_WORD = 64
 """A long word counts as several, which bounds the memory that a script can claim."""
 
 _PART = re.compile(
-    r"(?P<line>[\r\n]\s*+)|(?://|[;#])[^\r\n]*+|(?P<block>/\*(?s:.*?)(?:\*/|(?P<unclosed>\Z)))"
+    r"(?P<line>[\r\n]\s*+)|(?P<note>(?://|[;#])[^\r\n]*+)|(?P<block>/\*(?s:.*?)(?:\*/|(?P<unclosed>\Z)))"
     r'|"(?P<quoted>[^"\r\n]*+)"?|(?P<join>\\\\(?=\s|//|\Z))'
     r'|(?P<word>[{}]|(?:[^\s{}";/\\\0\x1a]|/(?![/*])|\\(?!\\(?:\s|\Z)))++)'
 )
@@ -67,12 +67,12 @@ def _split(source: TextFile) -> list[Word]:
                 raise source.error(f"there are more than {MOST_WORDS:,} words, the limit", part.start())
             words.append(Word(part[kind], source, *part.span(), kind == "quoted", starts_line, joined))
             starts_line = joined = False
-        elif kind == "join":
+        elif kind == "join" or (kind == "note" and joined and part[0].rstrip().endswith("\\\\")):
             starts_line, joined = False, True
         elif part["unclosed"] is not None:
             raise source.error('this "/*" comment is never closed', part.start())
         elif kind == "line" or (kind == "block" and "\n" in part[0]):
-            # A `\\` reaches the next line, but not across an empty or commented one.
+            # A `\\` reaches the next line, but not across an empty one.
             joined = joined and not starts_line and part[0].count("\n") <= 1
             starts_line = True
     return words

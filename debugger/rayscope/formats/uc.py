@@ -126,8 +126,12 @@ class Lineage:
         return {each.source.path: digest(each.source.data) for each in self.classes}
 
 
-def zone_of(kind: ZoneKind, index: int, fields: Mapping[str, Any]) -> Zone:
-    return Zone(index=index, kind=kind, **{**ZONE_DEFAULTS[kind], **fields})
+def zones_of(kind: ZoneKind, entries: Mapping[int, Mapping[str, Any]]) -> tuple[Zone, ...]:
+    """The game spawns no area whose class is None."""
+    zones = (
+        Zone(index=index, kind=kind, **{**ZONE_DEFAULTS[kind], **fields}) for index, fields in entries.items()
+    )
+    return tuple(zone for zone in zones if kind != "area" or zone.type != "none")
 
 
 def _passed_over(found: ClassText) -> Iterator[str]:
@@ -162,8 +166,8 @@ def read_uc(path: Path) -> RigFile:
             warnings.append(located(f"{ACTOR_PROPERTIES[field].name} is 0, so its default is used", path))
     return RigFile(
         path=path,
-        hitpoints=tuple(zone_of("hitpoint", index, fields) for index, fields in hitpoints.items()),
-        areas=tuple(zone_of("area", index, fields) for index, fields in areas.items()),
+        hitpoints=zones_of("hitpoint", hitpoints),
+        areas=zones_of("area", areas),
         actor=actor,
         warnings=tuple(warnings),
         sources=lineage.sources,

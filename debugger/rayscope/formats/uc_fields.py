@@ -9,7 +9,7 @@ from rayscope.hits.actor import PROPERTY_NAMES
 from rayscope.hits.zone import ZoneKind, ZoneType
 
 Form = Literal["number", "size", "vector", "name", "flag", "type", "class"]
-"""A size is a number that is never negative. A class stands for a zone type."""
+"""A size is a number that is never negative. A class stands for a zone type, and None for no area."""
 
 ZONE_TYPES: tuple[ZoneType, ...] = get_args(ZoneType)
 AXES = ("x", "y", "z")
@@ -34,7 +34,7 @@ ZONE_PROPERTIES: dict[ZoneKind, dict[str, Property]] = {
         "scale": Property("PointScale", "size"),
         "bone": Property("PointBone", "name"),
         "offset": Property("PointOffset", "vector"),
-        "multiplier": Property("DamageMultiplier", "size"),
+        "multiplier": Property("DamageMultiplier", "number"),
         "type": Property("HitPointType", "type"),
     },
     "area": {
@@ -84,6 +84,8 @@ def meaning(form: Form, written: str) -> Any:
     if form == "name":
         return "" if bare.lower() == "none" else bare
     if form == "class":
+        if bare.lower() == "none":
+            return "none"
         return "head" if "head" in bare.rpartition(".")[2].lower() else "torso"
     if form == "flag":
         if bare.lower() not in _FLAGS:

@@ -1,0 +1,83 @@
+"""New text that looks as if the file's author had written it."""
+
+import re
+
+import numpy as np
+
+from rayscope.errors import InputError
+from rayscope.formats.patch import Edit
+from rayscope.formats.text import TextFile
+from rayscope.formats.words import quoted
+from rayscope.values import require_finite
+
+DECIMALS = 6
+"""What a dragged or computed value is rounded to, as the engines' own tools do."""
+
+_NUMBER = re.compile(r"[^\d.,]*+\d*+(?:(?P<point>[.,])(?P<decimals>\d*+))?(?P<suffix>[fF]?)")
+_CLASS_LINE_REST = re.compile(r"[ \t;]*+(?://[^\r\n]*+)?(?:\r\n|\r|\n|\Z)")
+_SCRIPT_LINE_REST = re.compile(r"[ \t]*+(?:(?://|[;#])[^\r\n]*+)?(?:\r\n|\r|\n|\Z)")
+
+
+def number_like(value: float, model: str) -> str:
+    """With the model's decimals, and more where the value needs them."""
+    require_finite("a value", value)
+    style = _NUMBER.match(model)
+    assert style
+    whole, _, decimals = np.format_float_positional(value + 0.0).partition(".")
+    decimals = decimals.ljust(len(style["decimals"] or ""), "0")
+    point = style["point"] or ("." if decimals else "")
+    return f"{whole}{point}{decimals}{style['suffix']}"
+
+
+def cased_like(word: str, model: str) -> str:
+    return word.lower() if model.islower() else word.upper() if model.isupper() else word
+
+
+def name_like(name: str, model: str) -> str:
+    """Without quotes only where the model has none and the name needs none."""
+    if not name.isprintable() or re.search(r'["\\]', name):
+        raise InputError(f"the name {quoted(name)} holds a quote, a backslash or a control character")
+    if re.fullmatch(r"[A-Za-z_]\w*", name) and model and not model.startswith('"'):
+        return f"'{name}'" if model.endswith("'") else name
+    return f'"{name}"'
+
+
+def line_end(source: TextFile) -> str:
+    first = re.search(r"\r\n|\r|\n", source.text)
+    return first[0] if first else "\n"
+
+
+def line_start(text: str, offset: int) -> int:
+    after_feed = text.rfind("\n", 0, offset) + 1
+    return max(after_feed, text.rfind("\r", after_feed, offset) + 1)
+
+
+def indentation(text: str, offset: int) -> str:
+    """Of the line that `offset` is on."""
+    before = text[line_start(text, offset) : offset]
+    return before[: len(before) - len(before.lstrip(" \t"))]
+
+
+def _rest_of_line(source: TextFile, offset: int) -> re.Match[str] | None:
+    """With its line end, if it holds a comment at most."""
+    pattern = _CLASS_LINE_REST if source.path.suffix.lower() == ".uc" else _SCRIPT_LINE_REST
+    return pattern.match(source.text, offset)
+
+
+def lines_after(source: TextFile, offset: int, lines: list[str]) -> Edit:
+    """Add lines after a statement that ends at `offset`, and after the comment beside it."""
+    end = line_end(source)
+    text = end.join(lines)
+    rest = _rest_of_line(source, offset)
+    if rest is None:
+        return Edit(offset, offset, end + text + end)
+    ended = source.text.endswith(("\r", "\n"), 0, rest.end())
+    return Edit(rest.end(), rest.end(), text + end if ended else end + text)
+
+
+def without_statement(source: TextFile, start: int, end: int) -> Edit:
+    """Its line goes too, unless a comment or another statement shares it."""
+    first, rest = line_start(source.text, start), _rest_of_line(source, end)
+    if rest and not rest[0].strip() and not source.text[first:start].strip():
+        return Edit(first, rest.end(), "")
+    return Edit(start, end, "")
