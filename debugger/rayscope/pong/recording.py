@@ -47,13 +47,15 @@ class Fields:
     t: str | None
     """None when rows are counted instead."""
     time_unit: TimeUnit | None
+    """None without a time, and for a rarer unit, which a warning names."""
     available: tuple[str, ...]
     """Every numeric field, those taken included."""
     axes: tuple[str, str] = ("x", "y")
     """The game's letters for the two coordinates."""
 
     def __str__(self) -> str:
-        time = f"t = {self.t} ({self.time_unit})" if self.t else f"no time: {ROWS_PER_SECOND:g} rows a second"
+        time = f"t = {self.t}" if self.t else f"no time: {ROWS_PER_SECOND:g} rows a second"
+        time += f" ({self.time_unit})" if self.time_unit else ""
         return f"x = {self.x}, y = {self.y}, {time}"
 
 

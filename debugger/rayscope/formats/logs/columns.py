@@ -1,0 +1,41 @@
+"""What the reader of every form gives: named numeric fields, of which a few are then read in full."""
+
+import math
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from rayscope.pong.recording import Floats, Indices, Source
+from rayscope.progress import Progress
+
+PREVIEW_ROWS = 1000
+
+CLOCK = re.compile(r"(?:(\d{4}-\d\d-\d\d)[T ])?(\d\d?):(\d\d):(\d\d(?:[.,]\d+)?)Z?")
+
+
+@dataclass(frozen=True)
+class Columns:
+    form: str
+    preview: Mapping[str, Floats]
+    """Each numeric field in the first rows. The arrays are of one length, with NaN where a row lacks the field."""
+    read: Callable[[Sequence[str], Progress], tuple[Indices, Floats]]
+    """Each row's line (n,), and the named fields (n, k)."""
+    source: Callable[[Indices], Source]
+    """The text to show, given the lines that hold a ball."""
+    warnings: tuple[str, ...] = ()
+    one_kind_of_row: bool = False
+    """Every row should hold a ball, as in a table."""
+    unnamed: bool = False
+
+
+def clock_seconds(text: str) -> float:
+    """Seconds of `12:30:01.250` or `2025-03-01T12:30:01.250Z`; NaN for any other text."""
+    if not (match := CLOCK.match(text)):
+        return math.nan
+    day, hours, minutes, seconds = match.groups()
+    try:
+        midnight = datetime.fromisoformat(day).replace(tzinfo=UTC).timestamp() if day else 0
+    except ValueError:
+        return math.nan
+    return midnight + int(hours) * 3600 + int(minutes) * 60 + float(seconds.replace(",", "."))

@@ -1,0 +1,51 @@
+"""CSV and TSV logs."""
+
+import math
+from collections.abc import Sequence
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from rayscope.formats.lines import Lines
+from rayscope.formats.logs.columns import PREVIEW_ROWS, Columns, clock_seconds
+from rayscope.formats.logs.names import is_ball_position
+from rayscope.formats.table import Row, Table, find_table
+from rayscope.pong.recording import Floats, Indices
+from rayscope.progress import Progress
+
+
+def read_delimited(lines: Lines, path: Path) -> Columns | None:
+    table = find_table(lines, path, _names_a_ball)
+    if table is None:
+        return None
+    column_of: dict[str, int] = {}
+    for index, cell in enumerate(table.header):
+        name = cell.lstrip("# ") or f"column {index + 1}"
+        column_of[f"{name} (column {index + 1})" if name in column_of else name] = index
+    rows = list(islice(table.rows(), PREVIEW_ROWS))
+    preview = {
+        name: np.array([_glance(table, row, index) for row in rows]) for name, index in column_of.items()
+    }
+    # A ball that is not in play yet leaves its columns empty.
+    numeric = {n: values for n, values in preview.items() if np.isfinite(values).any() or is_ball_position(n)}
+
+    def read(wanted: Sequence[str], progress: Progress) -> tuple[Indices, Floats]:
+        return table.numbers([column_of[name] for name in wanted], progress, clock_seconds)
+
+    form = "TSV" if table.separator == "\t" else "CSV"
+    return Columns(form, numeric, read, lambda _: lines, one_kind_of_row=True, unnamed=not table.header_line)
+
+
+def _names_a_ball(cells: Sequence[str]) -> bool:
+    return sum(is_ball_position(cell) and not {"=", ":"} & set(cell) for cell in cells) >= 2
+
+
+def _glance(table: Table, row: Row, column: int) -> float:
+    """Roughly a cell's number. Whether it is ambiguous matters only once its column is taken."""
+    cell = row.cells[column]
+    try:
+        return float(cell.replace(",", "."))
+    except ValueError:
+        number = table.number_or_nan(row, column)
+    return clock_seconds(cell) if math.isnan(number) else number

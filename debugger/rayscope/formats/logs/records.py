@@ -1,0 +1,149 @@
+"""What the forms that are a stream of messages share: each message becomes a flat record of numbers."""
+
+import json
+import math
+from array import array
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from rayscope.formats.lines import LONGEST_SHOWN
+from rayscope.formats.logs.columns import PREVIEW_ROWS, Columns, clock_seconds
+from rayscope.formats.logs.names import is_ball_position, owner_of, words
+from rayscope.pong.recording import Floats, Indices, Source
+from rayscope.progress import Progress
+
+Record = dict[str, float]
+Records = Callable[[Progress], Iterator[tuple[int, Record]]]
+"""Goes through a file from its start, and gives each message's line and numbers."""
+
+BALL_WITHIN = 100_000
+"""Messages that may come before the first ball."""
+DEEPEST = 12
+LONGEST_LIST = 16
+MOST_FIELDS = 500
+_KIND_KEYS = frozenset({"type", "event", "kind", "name", "object", "entity", "msgtype"})
+
+# Whole numbers are read as floats, which no length of digits overflows.
+decode_json = json.JSONDecoder(parse_int=float).raw_decode
+
+
+def flatten(message: Any, event: str = "") -> Record:
+    """The numbers of a decoded message, by paths such as `data.ball.pos[0]`.
+
+    Messages such as `{"type": "paddle", "x": 4}` tell by their kind whose `x` it is, and get `paddle.x`.
+    """
+    record: Record = {}
+    _gather(message, "", record, DEEPEST)
+    if isinstance(message, dict):
+        kinds = (value for key, value in message.items() if type(value) is str and key.lower() in _KIND_KEYS)
+        event = " ".join((event, *kinds))
+    # A `paddleHit` that starts a flight is about the ball all the same.
+    if (owner := _owner_named(event)) and not _starts_flight(tuple(record)):
+        return {f"{owner}.{name}" if _is_bare(name) else name: value for name, value in record.items()}
+    return record
+
+
+@lru_cache(maxsize=256)
+def _owner_named(event: str) -> str | None:
+    return owner_of(words(event))
+
+
+@lru_cache(maxsize=256)
+def _starts_flight(names: tuple[str, ...]) -> bool:
+    return any({"direction", "dir", "velocity"} & set(words(name)) for name in names)
+
+
+@lru_cache(maxsize=4096)
+def _is_bare(name: str) -> bool:
+    return is_ball_position(name) and owner_of(words(name)) is None
+
+
+def _gather(value: Any, path: str, record: Record, depth: int) -> None:
+    if type(value) is dict and depth:
+        prefix = f"{path}." if path else ""
+        for key, item in value.items():
+            if type(item) is float:
+                record[prefix + key] = item
+            else:
+                _gather(item, prefix + key, record, depth - 1)
+    elif type(value) is list and depth:
+        for index, item in enumerate(value[:LONGEST_LIST]):
+            _gather(item, f"{path}[{index}]", record, depth - 1)
+    elif type(value) is float:
+        record[path] = value
+    elif type(value) is str and value[-1:] in "0123456789Z":
+        try:
+            record[path] = float(value.replace(",", "."))
+        except ValueError:
+            if not math.isnan(seconds := clock_seconds(value)):
+                record[path] = seconds
+
+
+def columns_of(
+    form: str,
+    records: Records,
+    source: Callable[[Indices], Source],
+    progress: Progress,
+    warnings: tuple[str, ...] = (),
+) -> Columns:
+    first: list[Record] = []
+    balls = 0
+    for _, record in islice(records(progress), BALL_WITHIN):
+        has_ball = any(map(is_ball_position, record))
+        balls += has_ball
+        if has_ball or len(first) < PREVIEW_ROWS:
+            first.append(record)
+        if balls == PREVIEW_ROWS:
+            break
+    # The latest records go first, so that a long greeting cannot crowd out the ball.
+    names = islice(dict.fromkeys(name for record in reversed(first) for name in record), MOST_FIELDS)
+    preview = {name: np.array([record.get(name, math.nan) for record in first]) for name in names}
+
+    def read(wanted: Sequence[str], progress: Progress) -> tuple[Indices, Floats]:
+        lines, values = array("q"), array("d")
+        for line, record in records(progress):
+            if wanted[0] in record:
+                lines.append(line)
+                values.extend([record.get(name, math.nan) for name in wanted])
+        return np.array(lines, np.intp), np.array(values).reshape(-1, len(wanted))
+
+    return Columns(form, preview, read, source, warnings)
+
+
+@dataclass(frozen=True)
+class Excerpts:
+    """A `Source` that holds single messages, not the file's own lines."""
+
+    numbers: Sequence[int]
+    texts: Sequence[str]
+
+    def around(self, line: int, context: int = 5) -> list[tuple[int, str]]:
+        middle = bisect_left(self.numbers, line)
+        shown = range(max(middle - context, 0), min(middle + context + 1, len(self.numbers)))
+        return [(self.numbers[index], self.texts[index][:LONGEST_SHOWN]) for index in shown]
+
+
+class Numbering:
+    """Gives the messages of one JSON text their lines. Where all is on one line, it counts them instead."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self.counts_messages = not 0 <= text.find("\n") < len(text) - 2
+        self._offset = 0
+        self._line = 0 if self.counts_messages else 1
+
+    def at(self, offset: int) -> int:
+        """Call it once for each message, in order."""
+        self._line += 1 if self.counts_messages else self._text.count("\n", self._offset, offset)
+        self._offset = offset
+        return self._line
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return ("the file is a single line, so line numbers count its messages",) * self.counts_messages
