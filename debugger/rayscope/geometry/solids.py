@@ -17,6 +17,8 @@ Indices = NDArray[np.intp]
 _SEARCH_POINTS = np.linspace(0, 1, 65)
 _SEARCH_ROUNDS = 6
 """Each round keeps 2 of 64 steps, so the search ends within 1e-9 of the solid's size."""
+_CULL_MARGIN = 1e-5
+"""Of the squared radius round all the solids: well above the rounding of a cull in float32."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +63,15 @@ class Solids:
             radii[rows] = bounding_radius(shape, size)[:, 0]
         return radii
 
+    @cached_property
+    def enclosure(self) -> tuple[Floats, float]:
+        """The centre and radius of a sphere round them all."""
+        if not len(self):
+            return np.zeros(3), 0.0
+        reach = self.radii[:, None]
+        centre = ((self.centres - reach).min(axis=0) + (self.centres + reach).max(axis=0)) / 2
+        return centre, float((np.linalg.norm(self.centres - centre, axis=1) + self.radii).max())
+
     def _turned_in(self, rows: Indices, vectors: Floats) -> Floats:
         """(m, 3) or (rows, m, 3) in the world → (3, rows, m) along each solid's axes."""
         return (vectors @ self.axes[rows]).transpose(2, 0, 1)
@@ -79,6 +90,53 @@ class Solids:
             local_origins = self._turned_in(rows, origins - self.centres[rows, None])
             near[rows], far[rows] = SPAN[shape](local_origins, self._turned_in(rows, directions), size)
         return within_ray(near, far, length)
+
+    def meetings(
+        self, origins: Floats, directions: Floats, lengths: Floats
+    ) -> tuple[Indices, Indices, Floats, Floats]:
+        """The hits among `spans`, as (k,) arrays of the solid's row, the ray, the entry and the exit.
+
+        It tests only the pairs that a bounding sphere lets through, so it suits many rays.
+        """
+        starts, headings = np.ascontiguousarray(origins.T), np.ascontiguousarray(directions.T)
+        candidates, near_enough = self._culled(starts, headings)
+        found = [(candidates[:0], candidates[:0], lengths[:0], lengths[:0])]
+        for shape, rows, size in self.batches:
+            passed = near_enough[rows]
+            counts = np.array([np.count_nonzero(each) for each in passed])
+            rays = candidates[
+                np.flatnonzero(passed) - np.repeat(np.arange(len(rows)) * len(candidates), counts)
+            ]
+            start, heading = starts.take(rays, axis=1), headings.take(rays, axis=1)
+            for row, count, end in zip(rows.tolist(), counts.tolist(), counts.cumsum().tolist(), strict=True):
+                if count:
+                    own, turn_in = slice(end - count, end), self.axes[row].T
+                    start[:, own] = turn_in @ (start[:, own] - self.centres[row, :, None])
+                    heading[:, own] = turn_in @ heading[:, own]
+            near, far = SPAN[shape](start, heading, np.repeat(size[..., 0], counts, axis=1))
+            entry, leave = np.maximum(near, 0.0), np.minimum(far, lengths[rays])
+            hit = np.flatnonzero(entry <= leave)
+            found.append((np.repeat(rows, counts)[hit], rays[hit], entry[hit], leave[hit]))
+        hit_rows, hit_rays, entries, exits = map(np.concatenate, zip(*found, strict=True))
+        return hit_rows, hit_rays, entries, exits
+
+    def _culled(self, starts: Floats, headings: Floats) -> tuple[Indices, NDArray[np.bool_]]:
+        """(3, m) lines → the c that meet the enclosure, and (n, c) which bounding spheres they may meet."""
+        middle, reach = self.enclosure
+        unit = 1 / (reach or 1.0)
+        # Measured from each line's nearest point to the middle, all numbers are small enough for float32.
+        nearest = (starts - middle[:, None]) * unit
+        nearest -= np.einsum("im,im->m", nearest, headings) * headings
+        off_squared = np.einsum("im,im->m", nearest, nearest)
+        candidates = np.flatnonzero(off_squared <= 1 + _CULL_MARGIN)
+        lines = np.vstack([nearest, off_squared, headings], dtype=np.float32).take(candidates, axis=1)
+        centres = (self.centres - middle) * unit
+        # |c − p|² − (c·d)² ≤ r², with the terms that depend on the line on the left.
+        left = np.column_stack([-2 * centres, np.ones(len(self))]).astype(np.float32) @ lines[:4]
+        along = centres.astype(np.float32) @ lines[4:]
+        left -= np.square(along, out=along)
+        right = (self.radii * unit) ** 2 - np.sum(centres**2, axis=1) + _CULL_MARGIN
+        return candidates, left <= right.astype(np.float32)[:, None]
 
     def closest(self, points: Floats) -> Floats:
         """(m, 3) or (n, m, 3) points → (n, m, 3): each solid's closest point to each."""

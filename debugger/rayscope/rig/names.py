@@ -12,6 +12,7 @@ Part = Literal[
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _RIG_PREFIX = re.compile(r"^.*[:|]|valvebiped|mixamorig\d*|bip\d+", re.I)
 _SIDES: dict[str, Side] = {"l": "left", "left": "left", "r": "right", "right": "right"}
+_OPPOSITES = {"l": "r", "r": "l", "left": "right", "right": "left"}
 _GLUED_SIDE = re.compile(
     r"(left|right|l|r)((?:upper|lower|up|fore|f)?(?:arm|leg|thigh|calf|shin|knee|foot|ankle|toes?|hand|wrist|"
     r"palm|shoulder|collar|clavicle|elbow|hip|femur|tibia|humerus|radius|finger|thumb)\w*)"
@@ -38,7 +39,8 @@ _PARTS: tuple[tuple[Part, str], ...] = (
 _DETAIL = re.compile(
     r"finger|thumb|index|middle|ring|pinky|little|twist|roll|helper|jiggle|ik|pole|target|weapon|gun|attach|"
     r"socket|prop|nub|end|tip|top|eye\w*|jaw|tongue|teeth|lips?|brow|cheek|nose|ear|hair|face|cam|camera|lock|"
-    r"dummy|hlp|ctrl|bicep|ulna|trapezius|latt|pectoral|cloth|holster|forward|driver|armou?r|pad|corrective"
+    r"dummy|hlp|ctrl|bicep|ulna|trapezius|latt|pectoral|cloth|holster|forward|driver|armou?r|pad|corrective|"
+    r"item|slot|sckt|scapula|breast|skirt|cape"
 )
 
 
@@ -58,6 +60,17 @@ def side_of(name: str) -> Side | None:
 def unsided(name: str) -> str:
     """The name's words but its side, run together: twins share it."""
     return "".join(word for word in words(name) if word not in _SIDES)
+
+
+def other_sides(name: str) -> list[str]:
+    """How the twin might be spelt: `Bip01 L Arm` → `Bip01 R Arm`, `lfarm` → `rfarm`."""
+    spellings = []
+    for found in re.finditer("left|right|l|r", name, re.I):
+        old = found[0]
+        new = _OPPOSITES[old.lower()]
+        new = new.upper() if old.isupper() else new.title() if old.istitle() else new
+        spellings.append(name[: found.start()] + new + name[found.end() :])
+    return [each for each in spellings if side_of(each) != side_of(name) and unsided(each) == unsided(name)]
 
 
 def is_detail(name: str) -> bool:

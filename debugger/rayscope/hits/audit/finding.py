@@ -1,0 +1,152 @@
+"""What the audit finds, and what its checks have in common."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from rayscope.geometry.ray import Ray
+from rayscope.geometry.transforms import Floats, normalised, vec3
+from rayscope.hits.character import Body, Character
+from rayscope.hits.options import TraceOptions
+from rayscope.hits.zone import Zone
+from rayscope.rig.anatomy import Anatomy, anatomy
+from rayscope.rig.clip import Clip
+from rayscope.values import Vec3, figure
+
+Kind = Literal["online_head", "gap", "head_blocked", "outside_bounds", "unreachable", "asymmetry"]
+"""In the order in which findings are listed."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    kind: Kind
+    message: str
+    """What is wrong, by how much, and what to change."""
+    zones: tuple[int, ...]
+    """Indices."""
+    clip: str | None
+    """None: the reference pose."""
+    frame: int
+    """Where it is worst."""
+    origin: Vec3 | None = None
+    """With `direction`, a shot from outside the body that shows it in that frame."""
+    direction: Vec3 | None = None
+
+    def report(self) -> dict[str, Any]:
+        shot = (
+            {"origin": list(self.origin), "direction": list(self.direction)}
+            if self.origin and self.direction
+            else {}
+        )
+        own = {"kind": self.kind, "message": self.message, "zones": list(self.zones)}
+        return own | {"clip": self.clip, "frame": self.frame} | shot
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """What is audited."""
+
+    character: Character
+    clip: Clip | None
+    options: TraceOptions
+    frames: range
+
+    @cached_property
+    def anatomy(self) -> Anatomy:
+        return anatomy(self.character.rig.skeleton)
+
+    @cached_property
+    def rest(self) -> Body:
+        return self.character.body()
+
+    @cached_property
+    def size(self) -> float:
+        """The body's, which thresholds are shares of."""
+        rig = self.character.rig
+        return (
+            self.anatomy.size * rig.scale
+            if self.anatomy.tree.positions.std(axis=0).any()
+            else 2 * self.rest.solids.enclosure[1] or 1.0
+        )
+
+    def shots(self, body: Body, points: Floats, directions: Floats) -> Floats:
+        """(m, 3) origins, outside every zone, of shots that pass through the points."""
+        centre, radius = self.options.solids(body).enclosure
+        to_clear = np.sum((points - centre) * directions, axis=-1, keepdims=True) + 1.05 * radius
+        return points - directions * np.maximum(to_clear, self.size)
+
+    def finding(
+        self,
+        kind: Kind,
+        message: str,
+        zones: tuple[Zone, ...],
+        frame: int | None = None,
+        shot: Ray | None = None,
+    ) -> Finding:
+        return Finding(
+            kind=kind,
+            message=message,
+            zones=tuple(zone.index for zone in zones),
+            clip=self.clip.name if self.clip else None,
+            frame=self.frames[0] if frame is None else frame,
+            origin=shot and vec3(shot.origin),
+            direction=shot and vec3(shot.direction),
+        )
+
+    def how_often(self, count: int) -> str:
+        """To end a clause with."""
+        total = len(self.frames)
+        return (
+            ""
+            if total == 1
+            else " in every frame"
+            if count == total
+            else f" in {count:,} of {total:,} frames"
+        )
+
+
+class Check:
+    """Looks at each frame in turn, keeps the worst that it sees, and then reports."""
+
+    def __init__(self, subject: Subject) -> None:
+        self.subject = subject
+
+    def look(self, body: Body, frame: int) -> None:
+        raise NotImplementedError
+
+    def findings(self) -> Iterator[Finding]:
+        raise NotImplementedError
+
+
+def named(zone: Zone) -> str:
+    return f"{zone.label} ({zone.index})"
+
+
+def listed(names: list[str], most: int = 4) -> str:
+    shown = names if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1} more"]
+    return " and ".join(filter(None, (", ".join(shown[:-1]), shown[-1])))
+
+
+def length(value: float) -> str:
+    return figure(value, 2 if value < 1 else 3)
+
+
+def all_round(count: int) -> Floats:
+    """(count + 6, 3) unit directions, spread evenly, with those of the axes."""
+    heights = 1 - (2 * np.arange(count) + 1) / count
+    angles, rings = np.arange(count) * math.pi * (3 - math.sqrt(5)), np.sqrt(1 - heights**2)
+    return np.vstack(
+        [np.eye(3), -np.eye(3), np.column_stack([rings * np.cos(angles), rings * np.sin(angles), heights])]
+    )
+
+
+def across(axes: Floats, forward: Floats, up: Floats, count: int) -> Floats:
+    """(k, 3) unit axes → (k, count, 3) lines square to each, the most nearly head-on one first."""
+    first = -forward + 1e-3 * np.cross(forward, up) - 1e-6 * up
+    first = normalised(first - (axes @ first)[:, None] * axes)
+    angles = np.arange(count)[:, None] * math.pi / count
+    return normalised(np.cos(angles) * first[:, None] + np.sin(angles) * np.cross(axes, first)[:, None])

@@ -1,0 +1,245 @@
+"""A whole body as one direction sees it: a square of parallel rays, one for each pixel."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from rayscope.errors import InputError
+from rayscope.geometry.ray import Ray
+from rayscope.geometry.shapes import SPAN
+from rayscope.geometry.solids import Solids
+from rayscope.geometry.transforms import Floats, perpendiculars
+from rayscope.hits.barrage import TIE, Flags, narrowed
+from rayscope.hits.character import Body
+from rayscope.hits.damage import Tariff, shots_to_kill
+from rayscope.hits.options import TraceOptions
+
+DEFAULT_SIZE = 512
+MOST_SIZE = 4096
+MARGIN = 1.02
+"""The square's side over the silhouette's, so that no zone touches the edge."""
+_BAND_VALUES = 1 << 21
+"""Entries that are held at once, which bounds the memory beyond the map's own."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Coverage:
+    """The maps are (size, size) and read-only. Row 0 is on top, and column 0 on the left."""
+
+    body: Body
+    tariff: Tariff
+    health: float
+    direction: Floats
+    centre: Floats
+    """Of the square, in the world. The square cuts through the middle of the zones."""
+    right: Floats
+    up: Floats
+    side: float
+    standoff: float
+    """How far before the square the rays start, which is outside every zone."""
+    first: NDArray[np.int16]
+    """The row in `body.zones` of the zone that the ray meets first, or -1."""
+    damage: NDArray[np.float32]
+    overlap: Flags
+    """The ray pays in more than one zone."""
+
+    @property
+    def size(self) -> int:
+        return len(self.first)
+
+    @property
+    def pixel_area(self) -> float:
+        return (self.side / self.size) ** 2
+
+    def ray_at(self, row: int, column: int) -> Ray:
+        """The ray of that pixel, from outside the body."""
+        across, down = (np.array([column, row]) + 0.5 - self.size / 2) * (self.side / self.size)
+        point = self.centre + across * self.right - down * self.up
+        return Ray(point - self.standoff * self.direction, self.direction)
+
+    @cached_property
+    def areas(self) -> Floats:
+        """(zones,) in file units²: where each of `body.zones` is met first."""
+        pixels = np.zeros(len(self.body.zones))
+        for band in np.array_split(self.first, 1 + self.first.size // _BAND_VALUES):
+            pixels += np.bincount(band[band >= 0], minlength=len(pixels))
+        return pixels * self.pixel_area
+
+    @property
+    def silhouette(self) -> float:
+        """The area of all zones together."""
+        return float(self.areas.sum())
+
+    @property
+    def shares(self) -> Floats:
+        """(zones,) of the silhouette, 0 to 1."""
+        return self.areas / (self.silhouette or 1.0)
+
+    @property
+    def overlap_area(self) -> float:
+        return int(np.count_nonzero(self.overlap)) * self.pixel_area
+
+    @property
+    def mean_damage(self) -> float:
+        """Of a shot that lands anywhere on the silhouette."""
+        return float(self.damage.sum(dtype=np.float64)) * self.pixel_area / (self.silhouette or 1.0)
+
+    def report(self) -> dict[str, Any]:
+        """The JSON of `coverage`."""
+        zones = zip(
+            self.body.zones,
+            self.areas.tolist(),
+            self.shares.tolist(),
+            self.tariff.alone.tolist(),
+            strict=True,
+        )
+        return {
+            "zones": [
+                {
+                    "index": zone.index,
+                    "bone": zone.bone,
+                    "type": zone.type,
+                    "area": area,
+                    "share": share,
+                    "damage": damage,
+                    "shots_to_kill": shots_to_kill(self.health, damage),
+                }
+                for zone, area, share, damage in zones
+            ],
+            "silhouette": self.silhouette,
+            "overlap_area": self.overlap_area,
+            "mean_damage": self.mean_damage,
+            "size": self.size,
+            "side": self.side,
+            **{name: getattr(self, name).tolist() for name in ("centre", "direction", "right", "up")},
+        }
+
+
+class _Patch(NamedTuple):
+    """One zone's entries within its rectangle of the map, NaN for a miss."""
+
+    row: int
+    top: int
+    left: int
+    entries: Floats
+
+    @property
+    def place(self) -> tuple[slice, slice]:
+        height, width = self.entries.shape
+        return slice(self.top, self.top + height), slice(self.left, self.left + width)
+
+
+def coverage(
+    body: Body,
+    direction: ArrayLike,
+    options: TraceOptions,
+    size: int = DEFAULT_SIZE,
+    up: ArrayLike | None = None,
+) -> Coverage:
+    """The map over a square fitted to the zones. Its right is direction × up; `up` defaults to the rig's."""
+    if not 1 <= size <= MOST_SIZE:
+        raise InputError(f"size must be 1 to {MOST_SIZE}, not {size}")
+    heading = Ray.of((0, 0, 0), direction).direction
+    right, upward = perpendiculars(heading, body.character.rig.up_vector if up is None else up)
+    if up is None and body.character.rig.skeleton.left_handed:
+        right = -right
+    solids, tariff = options.solids(body), options.tariff(body)
+    view = np.array([right, -upward, heading])
+    extremes = solids.farthest(np.concatenate([-view, view])).reshape(-1, 2, 3, 3)
+    lows, highs = np.einsum("nsaw,aw->sna", extremes, view)
+    low, high = (lows.min(axis=0), highs.max(axis=0)) if len(solids) else np.zeros((2, 3))
+    middle, side = (low + high) / 2, float((high - low)[:2].max()) * MARGIN or 1.0
+    centre, step = middle @ view, side / size
+    # Each zone's rectangle, as (left, top) and (right, bottom): its pixels are all that it is tested on.
+    starts = np.floor((lows - middle)[:, :2] / step + size / 2).clip(0, size).astype(int)
+    stops = np.ceil((highs - middle)[:, :2] / step + size / 2).clip(0, size).astype(int)
+    ticks = (np.arange(size) + 0.5 - size / 2) * step
+
+    first = np.full((size, size), -1, np.int16)
+    damage, overlap = np.zeros((size, size), np.float32), np.zeros((size, size), bool)
+    band_height = max(_BAND_VALUES // (size + int((stops - starts)[:, 0].sum())), 1)
+    for top in range(0, size, band_height):
+        band = slice(top, top + band_height)
+        patches = []
+        for row, ((left, above), (end, below)) in enumerate(
+            zip(starts.tolist(), stops.tolist(), strict=True)
+        ):
+            above, below = max(above, top), min(below, top + band_height)
+            if above < below and left < end:
+                entries = _entries(solids, row, centre, view, ticks[left:end], ticks[above:below])
+                patches.append(_Patch(row, above - top, left, entries))
+        _paint(patches, tariff, first[band], damage[band], overlap[band])
+    for array in (first, damage, overlap):
+        array.flags.writeable = False
+    return Coverage(
+        body=body,
+        tariff=tariff,
+        health=options.health_of(body.character),
+        direction=heading,
+        centre=centre,
+        right=right,
+        up=upward,
+        side=side,
+        standoff=max(side, float(high[2] - low[2])),
+        first=first,
+        damage=damage,
+        overlap=overlap,
+    )
+
+
+def _entries(solids: Solids, row: int, centre: Floats, view: Floats, across: Floats, down: Floats) -> Floats:
+    """(down, across): where each pixel's line enters one solid, measured from the square."""
+    axes = solids.axes[row]
+    rightward, downward, heading = view @ axes
+    start = (centre - solids.centres[row]) @ axes
+    origins = (start[:, None] + downward[:, None] * down)[..., None] + (rightward[:, None] * across)[:, None]
+    return SPAN[solids.shapes[row]](origins, heading, solids.sizes[row])[0]
+
+
+def _paint(
+    patches: list[_Patch],
+    tariff: Tariff,
+    first: NDArray[np.int16],
+    damage: NDArray[np.float32],
+    overlap: Flags,
+) -> None:
+    """Fill one band of the maps."""
+    nearest = np.full(first.shape, np.inf)
+    crossed = np.zeros(first.shape, np.int16)
+    alone = tariff.alone
+    for patch in patches:
+        place = patch.place
+        nearer = patch.entries + TIE < nearest[place]
+        np.copyto(nearest[place], patch.entries, where=nearer)
+        np.copyto(first[place], patch.row, where=nearer)
+        np.copyto(damage[place], alone[patch.row], where=nearer)
+        crossed[place] += ~np.isnan(patch.entries)
+
+    # Only where a ray crosses several zones is there anything for the rule to decide.
+    height = max(_BAND_VALUES // (first.shape[1] * max(len(patches), 1)), 1)
+    for top in range(0, len(first), height):
+        strip = slice(top, top + height)
+        shared = crossed[strip] > 1
+        if shared.any():
+            present = [patch for patch in patches if top - len(patch.entries) < patch.top < top + height]
+            paid = narrowed(tariff, np.array([patch.row for patch in present])).paid(
+                _table(present, top, shared)
+            )
+            damage[strip][shared] = paid.sum(axis=0)
+            overlap[strip][shared] = np.count_nonzero(paid, axis=0) > 1
+
+
+def _table(patches: list[_Patch], top: int, chosen: Flags) -> Floats:
+    """(patches, chosen pixels) entries, for a strip of pixels that starts at the band's row `top`."""
+    count = np.count_nonzero(chosen)
+    columns = np.empty(chosen.shape, np.int32)
+    columns[chosen] = np.arange(count)
+    table = np.full((len(patches), count), np.nan)
+    for line, patch in zip(table, patches, strict=True):
+        entries = patch.entries[max(top - patch.top, 0) : top + len(chosen) - patch.top]
+        place = patch._replace(top=max(patch.top - top, 0), entries=entries).place
+        line[columns[place][chosen[place]]] = entries[chosen[place]]
+    return table

@@ -1,0 +1,318 @@
+"""Starter zones for a bare skeleton, sized from its build and fitted in its reference pose."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from rayscope.errors import InputError
+from rayscope.geometry.transforms import Floats, normalised, vec3
+from rayscope.hits.actor import Actor
+from rayscope.hits.character import Body, Character
+from rayscope.hits.mirror import aimed
+from rayscope.hits.zone import Zone, ZoneKind, ZoneType
+from rayscope.rig.anatomy import TRUNK, anatomy
+from rayscope.rig.names import Part
+from rayscope.rig.rig import Rig
+
+
+class _Build(NamedTuple):
+    type: ZoneType
+    radius: float
+    """Of the body's size, as is the length."""
+    length: float
+    """Where the skeleton does not tell."""
+    summed: float
+    """The multiplier for hitpoints, where every zone crossed pays."""
+    single: float
+    """The multiplier where one zone pays."""
+
+
+_BUILDS: dict[Part, _Build] = {
+    "head": _Build("head", 0.058, 0.125, 3, 4),
+    "neck": _Build("torso", 0.034, 0.04, 1, 1),
+    "chest": _Build("torso", 0.092, 0.12, 1, 1),
+    "spine": _Build("torso", 0.084, 0.1, 1, 1),
+    "pelvis": _Build("torso", 0.088, 0.08, 1, 1),
+    "clavicle": _Build("torso", 0.04, 0.08, 0.5, 1),
+    "upper_arm": _Build("arm", 0.036, 0.16, 0.3, 1),
+    "forearm": _Build("arm", 0.029, 0.15, 0.2, 1),
+    "hand": _Build("hand", 0.028, 0.095, 0.1, 1),
+    "thigh": _Build("leg", 0.051, 0.24, 0.5, 0.75),
+    "calf": _Build("leg", 0.039, 0.24, 0.4, 0.75),
+    "foot": _Build("foot", 0.03, 0.11, 0.1, 0.75),
+    "tail": _Build("none", 0.035, 0.1, 0.1, 0.5),
+}
+_TRUNK_CUTS = (0.0, 0.3, 0.6)
+"""Where along the trunk its zones start, as nearly as its bones allow."""
+_SHORTEST = 0.02
+"""Of the body's size. A shorter bone is covered by its neighbours."""
+_ON_ALL_FOURS = 0.7
+"""What is left of the limbs' thickness on a body whose trunk lies level."""
+_OVERLAP = 0.3
+"""How far a cylinder goes past a joint, in radii, so that a bent joint stays closed."""
+_STRAY = {"hitpoint": 0.6, "hitbox": 0.2, "scene": 0.2, "area": 0.2}
+"""How far, in radii, a zone's ends may stray from the joints so that it lies along an axis of its bone."""
+_AREA_GROUPS: tuple[tuple[str, ZoneType, set[ZoneType]], ...] = (
+    ("head", "head", {"head"}),
+    ("trunk", "torso", {"torso", "none"}),
+    ("legs", "torso", {"leg", "foot"}),
+)
+_AREA_RIM = np.linspace(0, math.tau, 16, endpoint=False)
+
+
+@dataclass(frozen=True, eq=False)
+class _Piece:
+    """A stretch of the body that one zone covers, in the world."""
+
+    bone: int
+    part: Part
+    start: Floats
+    end: Floats
+    radius: float
+    closed: tuple[bool, bool] = (False, False)
+    """The body ends at this end, so the zone does too. At an open end it goes on past the joint."""
+
+
+def fit_zones(rig: Rig, kind: ZoneKind, first_index: int, squared_radius: bool = False) -> tuple[Zone, ...]:
+    """Cylinders for hitpoints, three upright ones for areas, and otherwise capsules. Twins are equal."""
+    figure = _Figure(replace(rig, joints={}))
+    character = Character(rig=figure.rig, actor=Actor(draw_scale=rig.scale))
+    limb_kind: ZoneKind = "scene" if kind == "area" else kind
+    pieces = figure.pieces()
+    if not pieces:
+        raise InputError("no zones can be fitted: the skeleton has no bones of any length")
+    zones = figure.zones(character, pieces, limb_kind)
+    bridges = figure.bridges(replace(character, zones=zones).in_pose(figure.pose))
+    zones = figure.zones(character, [*pieces, *bridges], limb_kind)
+    if kind == "area":
+        return areas_round(replace(character, zones=zones).in_pose(figure.pose), first_index)
+    return tuple(
+        replace(
+            zone,
+            index=index,
+            radius=float(f"{zone.radius**2:.4g}") if zone.stores_squared(squared_radius) else zone.radius,
+        )
+        for index, zone in enumerate(zones, first_index)
+    )
+
+
+def areas_round(body: Body, first_index: int) -> tuple[Zone, ...]:
+    """Upright cylinders round a body's head, trunk and legs, as BallisticCollision has them."""
+    character, axes = body.character, body.character.rig.actor_axes
+    rim = np.column_stack([np.cos(_AREA_RIM), np.sin(_AREA_RIM), np.zeros(len(_AREA_RIM))])
+    outline = body.solids.farthest(np.vstack([rim, (0, 0, 1), (0, 0, -1)]) @ axes.T) @ axes
+    decimals = _decimals(2 * body.solids.enclosure[1] / character.actor.draw_scale or 1.0)
+    areas: list[Zone] = []
+    for name, area_type, types in _AREA_GROUPS:
+        rows = [row for row, zone in enumerate(body.zones) if zone.type in types]
+        if rows:
+            points = outline[rows].reshape(-1, 3)
+            low, high = points.min(axis=0), points.max(axis=0)
+            centre = (low + high) / 2
+            area = Zone(
+                index=first_index + len(areas),
+                kind="area",
+                type=area_type,
+                name=name,
+                bone=body.zones[rows[0]].bone,
+            )
+            offset = (centre - character.frame(area, body.pose)[0] @ axes) / character.offset_factors(area)
+            size = np.array([np.hypot(*(points - centre)[:, :2].T).max(), high[2] - centre[2]])
+            radius, height = (size / character.size_factor(area)).round(decimals).tolist()
+            areas.append(replace(area, radius=radius, height=height, offset=vec3(offset.round(decimals))))
+    return tuple(areas)
+
+
+def _decimals(size: float) -> int:
+    """Enough to place a zone within a four-hundredth of the body."""
+    return math.ceil(-math.log10(size / 200))
+
+
+class _Figure:
+    """A rig in its reference pose, cut into pieces."""
+
+    def __init__(self, rig: Rig) -> None:
+        self.rig, self.pose, self.anatomy = rig, rig.pose(), anatomy(rig.skeleton)
+        self.size = self.anatomy.size * rig.scale
+        self.parts, self.at = self.anatomy.parts, self.pose.positions
+        self.tips = {bone: tip for (bone, _), tip in zip(rig.skeleton.tips, self.pose.tips, strict=True)}
+        self.bones = [bone for bone in self.anatomy.tree.order if self.parts[bone]]
+        self.below: dict[int, list[int]] = {bone: [] for bone in (-1, *self.bones)}
+        for bone in self.bones:
+            self.below[self.anatomy.holders[bone]].append(bone)
+        self.spine = self._spine()
+        rise = (
+            normalised(self.at[self.spine[-1]] - self.at[self.spine[0]]) @ rig.up_vector
+            if self.spine[1:]
+            else 1
+        )
+        self.level = abs(rise) < 0.5 and "hand" in self.parts
+
+    def _spine(self) -> list[int]:
+        """From the root of the trunk to the head."""
+        if "head" not in self.parts:
+            return []
+        line = self.anatomy.tree.lineage(self.parts.index("head"))
+        return [bone for bone in line if self.parts[bone]][::-1]
+
+    def _radius(self, part: Part) -> float:
+        slim = self.level and _BUILDS[part].type in ("arm", "hand", "leg", "foot")
+        return _BUILDS[part].radius * self.size * (_ON_ALL_FOURS if slim else 1)
+
+    def _long(self, start: Floats, end: Floats) -> bool:
+        return bool(np.linalg.norm(end - start) >= _SHORTEST * self.size)
+
+    def pieces(self) -> list[_Piece]:
+        pieces = self._spine_pieces()
+        for bone in self.bones:
+            part = self.parts[bone]
+            joins_limb = self.anatomy.sides[bone] and part in ("clavicle", "pelvis")
+            if part is None or part == "toe" or joins_limb or bone in self.spine:
+                continue
+            onward = [
+                child for child in self.below[bone] if self.anatomy.sides[child] == self.anatomy.sides[bone]
+            ]
+            if part in ("hand", "foot") or not onward:
+                pieces.append(self._extremity(bone, part))
+            else:
+                ends = [self.at[child] for child in onward if self._long(self.at[bone], self.at[child])]
+                pieces += [_Piece(bone, part, self.at[bone], end, self._radius(part)) for end in ends]
+        return pieces if np.ptp([*self.at, *self.tips.values()], axis=0).any() else []
+
+    def _spine_pieces(self) -> list[_Piece]:
+        if not self.spine:
+            return []
+        pieces = [self._extremity(self.spine[-1], "head")]
+        trunk = [bone for bone in self.spine if self.parts[bone] in TRUNK]
+        neck = next(
+            bone for bone in self.spine[self.spine.index(trunk[-1]) if trunk else 0 :] if bone not in trunk
+        )
+        top = self.at[neck]
+        if trunk and not self._long(self.at[trunk[-1]], top) and neck != self.spine[-1]:
+            # Some rigs start the neck at the last bone of the spine, well below the shoulders' top.
+            top = (top + self.at[self.spine[self.spine.index(neck) + 1]]) / 2
+        if self._long(top, self.at[self.spine[-1]]):
+            pieces.append(_Piece(neck, "neck", top, self.at[self.spine[-1]], self._radius("neck")))
+        if trunk:
+            along = np.linalg.norm(self.at[trunk] - self.at[trunk[0]], axis=1)
+            length = np.linalg.norm(top - self.at[trunk[0]])
+            cuts = sorted({int(np.abs(along - share * length).argmin()) for share in _TRUNK_CUTS})
+            bones = [trunk[cut] for cut in cuts if cut == 0 or self._long(self.at[trunk[cut]], top)]
+            for bone, end in reversed(list(zip(bones, [*self.at[bones[1:]], top], strict=True))):
+                part: Part = "chest" if bone == bones[-1] else "pelvis" if bone == bones[0] else "spine"
+                start = self.at[bone]
+                if bone == bones[0]:
+                    start = start - normalised(end - start) * self._radius(part) * 0.8
+                pieces.append(
+                    _Piece(bone, part, start, end, self._radius(part), (bone == bones[0], bone == bones[-1]))
+                )
+        return pieces
+
+    def _extremity(self, bone: int, part: Part) -> _Piece:
+        """A piece with no next joint of its own to end at."""
+        start, radius = self.at[bone], self._radius(part)
+        usual = _BUILDS[part].length * radius / _BUILDS[part].radius
+        toes = self.below[bone] if part == "foot" else []
+        if toes:
+            toe, up = self.at[toes[0]], self.rig.up_vector
+            ahead = normalised((toe - start) - (toe - start) @ up * up)
+            end = self.tips.get(toes[0], toe + ahead * usual * 0.3)
+        elif bone in self.tips and self._long(start, self.tips[bone]):
+            end = self.tips[bone]
+        else:
+            end = start + self._heading(bone, part) * usual
+        heading, length = normalised(end - start), float(np.linalg.norm(end - start))
+        if part == "head":
+            # The joint is at the base of the skull, and the jaw hangs below it.
+            return _Piece(
+                bone, part, start - heading * usual * 0.2, start + heading * usual * 0.9, radius, (True, True)
+            )
+        if part == "hand":
+            end = start + heading * max(length, usual * 0.8)
+        return _Piece(bone, part, start, end, radius, (False, True))
+
+    def _heading(self, bone: int, part: Part) -> Floats:
+        """Towards the fingers, or along the bone's own axis that best carries on from the bone before."""
+        start, holder = self.at[bone], self.anatomy.holders[bone]
+        tree = self.anatomy.tree
+        fingers = [self.at[child] for child in tree.children[bone] if tree.children[child]]
+        if part == "hand" and fingers and self._long(start, middle := np.mean(fingers, axis=0)):
+            return normalised(middle - start)
+        onward = normalised(start - self.at[holder]) if holder >= 0 else np.zeros(3)
+        if part == "foot":
+            onward = self.rig.forward
+        elif not onward.any() or (part == "head" and not self.level):
+            onward = self.rig.up_vector
+        elif part == "head":
+            onward = self.rig.forward
+        cosines = onward @ self.pose.rotations[bone]
+        axis = int(np.abs(cosines).argmax())
+        return (
+            self.pose.rotations[bone, :, axis] * np.sign(cosines[axis])
+            if abs(cosines[axis]) > 0.85
+            else onward
+        )
+
+    def bridges(self, body: Body) -> list[_Piece]:
+        """Pieces for the shoulders and hips that the trunk does not cover."""
+        bridged: set[int] = set()
+        for bone in self.bones:
+            holder = self.anatomy.holders[bone]
+            if (
+                holder >= 0
+                and self.parts[bone] in ("upper_arm", "thigh")
+                and self.parts[holder] != self.parts[bone]
+            ):
+                points = np.linspace(self.at[holder], self.at[bone], 16)
+                if body.solids.distances(points).min(axis=0).max() > 0.002 * self.size:
+                    twin = self.anatomy.twins[bone]
+                    bridged |= {bone} if twin is None or self.anatomy.holders[twin] < 0 else {bone, twin}
+        radius = self._radius("clavicle")
+        holders = self.anatomy.holders
+        return [
+            _Piece(holders[bone], "clavicle", self.at[holders[bone]], self.at[bone], radius)
+            for bone in sorted(bridged)
+        ]
+
+    def zones(self, character: Character, pieces: list[_Piece], kind: ZoneKind) -> tuple[Zone, ...]:
+        zones = [self._zone(character, piece, kind) for piece in pieces]
+        heights = {(piece.bone, piece.part): zone.height for piece, zone in zip(pieces, zones, strict=True)}
+        return tuple(
+            replace(zone, index=index, height=max(zone.height, heights.get((twin, piece.part), 0.0)))
+            for index, (piece, zone) in enumerate(zip(pieces, zones, strict=True), 1)
+            for twin in [self.anatomy.twins[piece.bone] or -1]
+        )
+
+    def _zone(self, character: Character, piece: _Piece, kind: ZoneKind) -> Zone:
+        build, radius, cylinder = _BUILDS[piece.part], piece.radius, kind == "hitpoint"
+        axis = normalised(piece.end - piece.start)
+        # A capsule's caps come on top of its length, so at a closed end it stops short.
+        past_open, past_closed = (
+            (_OVERLAP * min(radius, self._radius("thigh")), 0.0) if cylinder else (0.0, -0.85 * radius)
+        )
+        before, after = (past_closed if closed else past_open for closed in piece.closed)
+        start, end = piece.start - axis * before, piece.end + axis * after
+        half = float((end - start) @ axis) / 2
+        if half < 0 and piece.closed != (True, True):
+            start = end = end if piece.closed[1] else start
+        turn = self.pose.rotations[piece.bone]
+        own = axis @ turn if axis.any() else np.eye(3)[0]
+        nearest = 0 if cylinder and abs(own[0]) > 0.8 else int(np.abs(own).argmax())
+        if max(half, radius / 2) * math.sqrt(max(1 - own[nearest] ** 2, 0)) <= _STRAY[kind] * radius:
+            own = np.eye(3)[nearest]
+        decimals = _decimals(self.size)
+        zone = Zone(
+            index=0,
+            kind=kind,
+            bone=self.rig.skeleton.bones[piece.bone],
+            type=build.type,
+            shape="cylinder" if cylinder else "capsule",
+            radius=round(radius, decimals),
+            height=round(max(half, 0.0), decimals),
+            rotation=vec3(np.round(aimed(own))),
+            multiplier=float(build.summed if cylinder else build.single),
+        )
+        offset = ((start + end) / 2 - self.at[piece.bone]) @ turn / character.offset_factors(zone)
+        return replace(zone, offset=vec3(offset.round(decimals)))

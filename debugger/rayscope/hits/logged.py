@@ -1,0 +1,249 @@
+"""The shots that a game logged, against our trace of them: which test and radius is the game using?"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, get_args
+
+import numpy as np
+
+from rayscope.errors import InputError, located, suggestion
+from rayscope.geometry.ray import Ray
+from rayscope.geometry.transforms import Floats, floats
+from rayscope.hits.barrage import Barrage, Flags, cast_rays
+from rayscope.hits.character import Character
+from rayscope.hits.options import Test, TraceOptions
+from rayscope.hits.trace import Trace, trace
+from rayscope.hits.zone import Zone, ZoneType
+from rayscope.progress import Progress, unwatched
+from rayscope.rig.clip import Clip
+from rayscope.values import counted, figure
+
+MISS = "miss"
+SAME_DAMAGE = 0.0501
+"""A log prints few decimals. A whole number also agrees with any damage that rounds up or down to it."""
+_BATCH = 1 << 14
+"""Shots between two reports of progress."""
+_MOST_WARNINGS = 5
+
+Moment = tuple[Clip | None, float]
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class LoggedShot:
+    line: int
+    ray: Ray
+    frame: int | None = None
+    time: float | None = None
+    """Seconds into the clip. A frame goes before it."""
+    zone: int | str | None = None
+    """What the game hit: an index, the name of a bone, zone or type, or `MISS`. None: it did not say."""
+    damage: float | None = None
+    clip: str | None = None
+
+    @property
+    def said(self) -> str:
+        """What the game reported, to show."""
+        zone = f"zone {self.zone}" if isinstance(self.zone, int) else self.zone
+        return ", ".join(filter(None, (zone, self.damage is not None and f"{figure(self.damage)} damage")))
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class ComparedShot:
+    shot: LoggedShot
+    clip: Clip | None
+    time: float
+    """With `clip`, the pose that it was traced in."""
+    zone: Zone | None
+    """The first that our trace hits."""
+    damage: float
+    agrees: bool | None
+    """None when the row names neither a zone nor a damage."""
+
+    @property
+    def found(self) -> str:
+        """Our result, to show beside `LoggedShot.said`."""
+        return f"{self.zone.label}, {figure(self.damage)} damage" if self.zone else MISS
+
+
+@dataclass(frozen=True)
+class Agreement:
+    test: Test
+    squared_radius: bool
+    agreeing: int
+
+    @property
+    def label(self) -> str:
+        return f"{self.test} test, {'squared' if self.squared_radius else 'plain'} radius"
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    character: Character
+    options: TraceOptions
+    rows: tuple[ComparedShot, ...]
+    """In the log's order, under the settings in use."""
+    judged: int
+    """How many rows say what the game found."""
+    settings: tuple[Agreement, ...]
+    """Each test with each reading of the radius."""
+    warnings: tuple[str, ...]
+
+    @property
+    def current(self) -> Agreement:
+        in_use = self.options.test, self.character.squared_radius
+        return next(each for each in self.settings if (each.test, each.squared_radius) == in_use)
+
+    @property
+    def best(self) -> Agreement:
+        """The settings that agree with the game most. Those in use win a tie."""
+        return max((self.current, *self.settings), key=lambda each: each.agreeing)
+
+    @property
+    def disagreeing(self) -> int:
+        return self.judged - self.current.agreeing
+
+    @property
+    def verdict(self) -> str:
+        if not self.judged:
+            return (
+                f"{counted(len(self.rows), 'shot')} traced. The log names no zone or damage to compare with."
+            )
+        now = f"{self.current.agreeing:,} of {counted(self.judged, 'shot')} agree with the {self.current.label}."
+        if self.best != self.current:
+            return f"{now} The best is the {self.best.label}, with {self.best.agreeing:,}."
+        return f"{now} No other setting does better." if self.disagreeing else now
+
+    def trace(self, row: ComparedShot) -> Trace:
+        """One row's full account."""
+        return trace(self.character.body(row.clip, row.time), row.shot.ray, self.options)
+
+    def row_report(self, row: ComparedShot) -> dict[str, Any]:
+        """One of `shots` in the JSON of `trace --shots`."""
+        game = {"zone": row.shot.zone, "damage": row.shot.damage}
+        return {"line": row.shot.line, **self.trace(row).report(), "game": game, "agrees": row.agrees}
+
+    def summary(self) -> dict[str, Any]:
+        """The rest of that JSON."""
+        return {
+            "judged": self.judged,
+            "agreeing": self.current.agreeing,
+            "settings": [vars(each) for each in self.settings],
+            "best": vars(self.best) if self.judged else None,
+        }
+
+
+def compare_shots(
+    character: Character,
+    clip: Clip | None,
+    time: float,
+    shots: Sequence[LoggedShot],
+    options: TraceOptions,
+    progress: Progress = unwatched,
+) -> Comparison:
+    """`clip` and `time` pose the rows that name no pose. Errors and warnings give a line but no file.
+
+    A named zone agrees when the damage rule counts it: any zone crossed under `sum`, the nearest under `first`.
+    """
+    by_moment: dict[Moment, list[int]] = defaultdict(list)
+    for place, shot in enumerate(shots):
+        by_moment[_moment(character, clip, time, shot)].append(place)
+    origins = floats([shot.ray.origin for shot in shots])
+    directions = floats([shot.ray.direction for shot in shots])
+    lengths = floats([shot.ray.length for shot in shots])
+    zones = character.body().zones
+    claims = _Claims(character, zones, shots)
+    readings = {squared: replace(character, squared_radius=squared) for squared in (False, True)}
+    agreeing = {(test, squared): 0 for squared in readings for test in get_args(Test)}
+    rows: dict[int, ComparedShot] = {}
+    for moment, places in by_moment.items():
+        pose = character.rig.pose(*moment)
+        bodies = {squared: reading.in_pose(pose) for squared, reading in readings.items()}
+        for start in range(0, len(places), _BATCH):
+            progress(len(rows) / len(shots))
+            batch = places[start : start + _BATCH]
+            rays = origins[batch], directions[batch]
+            for test, squared in agreeing:
+                result = cast_rays(bodies[squared], *rays, replace(options, test=test), lengths[batch])
+                agrees = claims.hold(batch, result)
+                agreeing[test, squared] += int(np.count_nonzero(agrees & claims.made[batch]))
+                if (test, squared) == (options.test, character.squared_radius):
+                    ours = zip(
+                        batch, result.first.tolist(), result.damage.tolist(), agrees.tolist(), strict=True
+                    )
+                    for place, row, damage, holds in ours:
+                        zone, judged = zones[row] if row >= 0 else None, holds if claims.made[place] else None
+                        rows[place] = ComparedShot(shots[place], *moment, zone, damage, judged)
+    return Comparison(
+        character,
+        options,
+        tuple(rows[place] for place in range(len(shots))),
+        int(np.count_nonzero(claims.made)),
+        tuple(Agreement(*setting, count) for setting, count in agreeing.items()),
+        tuple(claims.warnings),
+    )
+
+
+def _moment(character: Character, clip: Clip | None, time: float, shot: LoggedShot) -> Moment:
+    try:
+        if shot.clip:
+            clip, time = character.rig.clip(shot.clip), 0.0
+        if clip is None:
+            if shot.frame:
+                raise InputError(f"frame {shot.frame} needs a clip: the reference pose has only frame 0")
+            return None, 0.0
+        if shot.frame is not None:
+            return clip, clip.time_of(shot.frame)
+        return clip, clip.clamped(time if shot.time is None else shot.time)
+    except InputError as error:
+        raise InputError(error.cause, line=shot.line) from None
+
+
+class _Claims:
+    """What the game said of each shot, as arrays."""
+
+    def __init__(self, character: Character, zones: Sequence[Zone], shots: Sequence[LoggedShot]) -> None:
+        self.warnings: list[str] = []
+        # Each different word gets a number, and the set of zones that it may mean.
+        numbers: dict[int | str | None, int] = {None: 0, MISS: 1}
+        numbers |= {zone.index: 1 for zone in character.zones if zone.bounds}
+        meanings: list[list[int]] = [[], []]
+        for shot in shots:
+            if shot.zone is not None and shot.zone not in numbers:
+                numbers[shot.zone] = len(meanings)
+                meanings.append(_meant(character, zones, shot.zone))
+                if not meanings[-1] and len(self.warnings) < _MOST_WARNINGS:
+                    hint = suggestion(str(shot.zone), [*(zone.label for zone in zones), *get_args(ZoneType)])
+                    cause = f'the rig has no zone "{shot.zone}", so its rows disagree{hint}'
+                    self.warnings.append(located(cause, line=shot.line))
+        self._width = len(zones)
+        self._pairs = np.array(
+            [word * len(zones) + row for word, rows in enumerate(meanings) for row in rows]
+        )
+        self._words = np.array([numbers[shot.zone] for shot in shots], np.intp)
+        self._damages: Floats = floats([np.nan if shot.damage is None else shot.damage for shot in shots])
+        self.made: Flags = (self._words > 0) | ~np.isnan(self._damages)
+
+    def hold(self, places: list[int], result: Barrage) -> Flags:
+        words, damages = self._words[places], self._damages[places]
+        zone_holds: Flags = (words == 0) | ((words == 1) & (result.first < 0))
+        named = result.counts & np.isin(words[result.rays] * self._width + result.rows, self._pairs)
+        zone_holds[result.rays[named]] = True
+        allowed = np.where(damages == damages.round(), 1 - 1e-6, SAME_DAMAGE)
+        return zone_holds & ~(np.abs(damages - result.damage) > allowed)
+
+
+def _meant(character: Character, zones: Sequence[Zone], word: int | str) -> list[int]:
+    """The rows of the zones that a log's word may stand for."""
+    if isinstance(word, int):
+        return [row for row, zone in enumerate(zones) if zone.index == word]
+    name = word.casefold()
+    rows = [
+        row
+        for row, zone in enumerate(zones)
+        if name in (zone.bone.casefold(), zone.name.casefold()) or name.removeprefix("php_") == zone.type
+    ]
+    if not rows and (anchor := character.rig.anchor(word)):
+        held = [character.anchors.get(zone.bone) for zone in zones]
+        return [row for row, holder in enumerate(held) if holder and holder.bone == anchor.bone]
+    return rows
