@@ -22,7 +22,7 @@ DEFAULT_SET = "default"
 MOST_FILE_NAMES = 16_384
 _NAMES_LISTED = 3
 _MOST_GUESSES = 8
-_DEEPEST_FOLDER = 64
+_LONGEST_FOLDER = 512
 _OTHER_MODEL_FORMATS = (".dmx", ".fbx", ".obj", ".vrm", ".xsi")
 _STARTS_AS_NUMBER = re.compile(r"[-+−.\d]")
 _HBOX_FORM = '$hbox group "bone" x y z x y z [pitch yaw roll radius] ["name"]'
@@ -139,8 +139,6 @@ class Contents:
             case "$cd", [folder, *_]:
                 self._folders[-1] = folder.text
             case "$pushd", [folder, *_]:
-                if len(self._folders) > _DEEPEST_FOLDER:
-                    raise head.error(f"$pushd nests more than {_DEEPEST_FOLDER} deep, which is the limit")
                 self._folders.append(str(PureWindowsPath(self._folders[-1], folder.text)))
             case "$popd", _:
                 self._folders = self._folders[:-1] or [""]
@@ -148,6 +146,8 @@ class Contents:
                 self._warn(head, f"$scale {scale.text} is not applied, so hitboxes and bones may not match")
             case "$if" | "$ifdef" | "$ifndef", _:
                 self._warn(head, f"{head.text} is not evaluated: every branch is read")
+        if max(len(self._folders), len(self._folders[-1])) > _LONGEST_FOLDER:
+            raise head.error(f"this folder is over the limit of {_LONGEST_FOLDER} letters or levels")
         if len(self.meshes) + len(self.sequences) + len(self.animations) > MOST_FILE_NAMES:
             raise head.error(f"it names more than {MOST_FILE_NAMES:,} meshes and animations, the limit")
 

@@ -16,7 +16,7 @@ SIZE_LIMIT = 16 * MEGABYTE
 MOST_WORDS = 500_000
 """After expansion."""
 DEEPEST = 32
-_LONGEST_WORD = 2048
+_LONGEST_WORD = 4096
 _LETTERS_PER_WORD = 64
 """A long word counts as several, which bounds the memory that a script can claim."""
 
@@ -65,6 +65,8 @@ def _split(source: TextFile) -> list[Word]:
         if kind in ("word", "quoted"):
             if len(words) == MOST_WORDS:
                 raise source.error(f"there are more than {MOST_WORDS:,} words, the limit", part.start())
+            if len(part[kind]) > _LONGEST_WORD:
+                raise source.error(f"a word has more than {_LONGEST_WORD:,} letters, the limit", part.start())
             words.append(Word(part[kind], source, *part.span(), kind == "quoted", starts_line, joined))
             starts_line = joined = False
         elif kind == "join" or (kind == "note" and joined and part[0].rstrip().endswith("\\\\")):
@@ -153,7 +155,7 @@ class Script:
 
     def _filled(self, word: Word, values: Mapping[str, str]) -> Word:
         """With each known `$name$` replaced. All words pass here, so this is where they are counted."""
-        if values and "$" in word.text and len(word.text) <= _LONGEST_WORD:
+        if values and "$" in word.text:
             text = _VARIABLE.sub(lambda match: values.get(match[1].lower(), match[0]), word.text)
             if text != word.text:
                 if len(text) > _LONGEST_WORD:
@@ -202,5 +204,5 @@ class Script:
 
     def _call(self, head: Word) -> None:
         parameters, body = self._macros[head.keyword]
-        values = {name: self._argument(head, f"its {name}").text for name in parameters}
+        values = {name: self._argument(head, f"its argument {quoted(name)}").text for name in parameters}
         self._push(_Stream([self._filled(word, values) for word in body]), head)

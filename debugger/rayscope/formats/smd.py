@@ -70,7 +70,8 @@ class _Parser:
         return first is not None and _plain(first[0]).lower() != "end"
 
     def _reaches(self, section: str) -> bool:
-        return any(_plain(line[0]).lower() == section for line in self._lines)
+        initials = section[0] + section[0].upper()
+        return any(line[0][0] in initials and _plain(line[0]).lower() == section for line in self._lines)
 
     def _section(self, name: str) -> Iterator[re.Match[str]]:
         if not self._reaches(name):

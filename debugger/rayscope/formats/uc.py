@@ -24,7 +24,7 @@ from rayscope.formats.uc_syntax import ClassText, Key, parse_class
 from rayscope.formats.words import quoted
 from rayscope.hits.zone import Zone, ZoneKind
 
-SIZE_LIMIT = 8 * MEGABYTE
+SIZE_LIMIT = 4 * MEGABYTE
 MOST_ANCESTORS = 64
 _ENGINE_ROOTS = ("object", "actor", "pawn")
 """Nobody has their source at hand, and they set no zones."""
