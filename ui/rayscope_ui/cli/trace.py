@@ -1,11 +1,13 @@
 """`rayscope trace`"""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import click
 from msgspec import structs
 
+from rayscope.errors import InputError
 from rayscope.hits.trace import Trace
 from rayscope.hits.verdict import verdict
 from rayscope.scene.opening import Opened
@@ -13,7 +15,8 @@ from rayscope.scene.reports import shot_report
 from rayscope.scene.resolve import Setup
 from rayscope.scene.rig_tables import ServerSettings
 from rayscope.values import require_not_negative
-from rayscope_ui.cli.options import NUMBER, json_option
+from rayscope_ui.cli.logged_shots import trace_log
+from rayscope_ui.cli.options import FILE, NUMBER, json_option
 from rayscope_ui.cli.output import print_json, print_table, print_warnings
 from rayscope_ui.cli.rig_options import chosen_shot, head_options, ray_options, takes_rig, weapon_options
 
@@ -22,21 +25,36 @@ from rayscope_ui.cli.rig_options import chosen_shot, head_options, ray_options, 
 @takes_rig
 @ray_options
 @click.option("--length", type=NUMBER, help="[default: endless]")
+@click.option(
+    "--shots", "log", type=FILE, metavar="CSV", help="The game's own shots.  [default: the scene's shot_log]"
+)
 @weapon_options
 @head_options
 @click.option("--server-age", type=NUMBER, help="Also trace the pose of this many seconds before.")
 @click.option("--server-clip", metavar="NAME", help="Also trace this clip, as the server's pose.")
 @json_option
 def command(
-    _opened: Opened,
+    opened: Opened,
     setup: Setup,
     length: float | None,
+    log: Path | None,
     server_age: float | None,
     server_clip: str | None,
     as_json: bool,
     **ray: Any,
 ) -> None:
-    """What one ray hits and misses, and the damage."""
+    """What one ray hits and misses, and the damage.
+
+    With a log of the game's shots, where our trace disagrees with the game. It then exits with 1 if any does.
+    """
+    one_ray = any(value is not None for value in (*ray.values(), length, server_age, server_clip))
+    if log and one_ray:
+        raise InputError("--shots takes its rays from the file, so leave out the options for one ray")
+    if log is None and setup.scene.shot_log and not one_ray:
+        log = opened.folder / setup.scene.shot_log
+    if log:
+        trace_log(setup, log, as_json)
+        return
     shot = chosen_shot(setup, **ray)
     if length is not None:
         shot = structs.replace(shot, length=length)

@@ -1,0 +1,50 @@
+"""`rayscope audit`"""
+
+import click
+
+from rayscope.hits.audit import audit
+from rayscope.scene.opening import Opened
+from rayscope.scene.resolve import Setup
+from rayscope.values import counted
+from rayscope_ui.cli.options import json_option
+from rayscope_ui.cli.output import FOUND_SOMETHING, print_json, print_warnings, progress_bar
+from rayscope_ui.cli.rig_options import online_option, takes_rig, weapon_options
+
+
+@click.command("audit")
+@takes_rig
+@weapon_options
+@online_option
+@json_option
+def command(_opened: Opened, setup: Setup, as_json: bool) -> None:
+    """Gaps, hidden heads and other weak spots, over a whole clip.
+
+    With --frame or --time, only that frame. Exits with 1 when it finds something.
+    """
+    context, clip, character = click.get_current_context(), setup.clip, setup.character
+    frames = range(clip.frames if clip else 1)
+    if clip and (context.params["frame"], context.params["time"]) != (None, None):
+        frames = frames[clip.frame_at(setup.time) :][:1]
+    if not character.zones and not character.actor.has_head_settings:
+        print_warnings(["these files have no zones to audit; `rayscope fit` makes some"])
+    with progress_bar("Auditing") as progress:
+        findings = audit(character, clip, setup.options(), progress, frames)
+    if as_json:
+        print_json({"findings": [finding.report() for finding in findings], "frames": len(frames)})
+    else:
+        for finding in findings:
+            click.echo(f"{click.style(finding.kind, bold=True)}: {finding.message}")
+            if finding.origin and finding.direction:
+                origin, direction = (
+                    ",".join(f"{round(part, 9) + 0.0:.7g}" for part in each)
+                    for each in (finding.origin, finding.direction)
+                )
+                pose = f"--frame {finding.frame} " if clip else ""
+                click.echo(f"  trace it with: {pose}--origin {origin} --direction {direction}")
+            click.echo()
+        swept = f'{counted(len(frames), "frame")} of "{clip.name}"' if clip else "the reference pose"
+        click.echo(f"{counted(len(findings), 'finding') if findings else 'Nothing found'} in {swept}.")
+        if clip is None and character.rig.clips:
+            click.echo(f"To sweep an animation, add --clip, such as {character.rig.clips[0].name}.")
+    if findings:
+        context.exit(FOUND_SOMETHING)

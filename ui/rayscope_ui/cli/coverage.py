@@ -1,0 +1,73 @@
+"""`rayscope coverage`"""
+
+from pathlib import Path
+from typing import get_args
+
+import click
+
+from rayscope.errors import InputError
+from rayscope.hits.coverage import DEFAULT_SIZE, MOST_SIZE, coverage
+from rayscope.scene.opening import Opened
+from rayscope.scene.resolve import Setup
+from rayscope.scene.rig_tables import CoverageColours
+from rayscope.values import Vec3, figure
+from rayscope_ui.cli.options import FILE, VEC3, json_option
+from rayscope_ui.cli.output import print_json, print_table, print_warnings
+from rayscope_ui.cli.rig_options import takes_rig, weapon_options
+
+
+@click.command("coverage")
+@takes_rig
+@click.option("--direction", type=VEC3, help="The way that the rays fly.  [default: at the body's front]")
+@click.option(
+    "--size", type=int, default=DEFAULT_SIZE, show_default=True, help=f"Pixels a side, up to {MOST_SIZE}."
+)
+@click.option("-o", "--output", type=FILE, metavar="PNG", help="Save the map.")
+@click.option(
+    "--colour",
+    "--color",
+    type=click.Choice(get_args(CoverageColours), case_sensitive=False),
+    help="What the map's colours show.  [default: zone]",
+)
+@weapon_options
+@json_option
+def command(
+    _opened: Opened,
+    setup: Setup,
+    direction: Vec3 | None,
+    size: int,
+    output: Path | None,
+    colour: CoverageColours | None,
+    as_json: bool,
+) -> None:
+    """The area in which parallel rays meet each zone first."""
+    if output and output.suffix.lower() != ".png":
+        raise InputError("the map's name must end in .png", output)
+    heading = -setup.character.rig.forward + 0.0 if direction is None else direction
+    result = coverage(setup.body, heading, setup.options(), size)
+    if not setup.body.zones:
+        print_warnings(["these files have no zones; `rayscope fit` makes some"])
+    if output:
+        from rayscope_ui.hits.coverage_image import save_coverage
+
+        save_coverage(result, colour or setup.scene.view.coverage or "zone", output)
+    report = result.report()
+    if as_json:
+        print_json(report)
+        return
+    print_table(
+        ("zone", "bone", "type", "area", "% of all", "damage", "shots to kill"),
+        (
+            [
+                *(zone[name] for name in ("index", "bone", "type")),
+                *(float(f"{zone['area']:.4g}"), round(100 * zone["share"], 1)),
+                *(zone["damage"], zone["shots_to_kill"]),
+            ]
+            for zone in report["zones"]
+        ),
+    )
+    twice = result.overlap_area / (result.silhouette or 1.0)
+    click.echo(
+        f"Silhouette {figure(result.silhouette, 4)} units²  ·  {twice:.1%} of it pays in several zones  ·  "
+        f"{figure(result.mean_damage, 3)} damage on average"
+    )
