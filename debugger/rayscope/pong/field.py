@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rayscope.errors import InputError
-from rayscope.values import require_not_negative, require_positive
+from rayscope.values import Vec2, require_not_negative, require_positive
 
 Heights = TypeVar("Heights", float, NDArray[np.float64])
 
@@ -45,6 +45,14 @@ class Field:
 
     def fold(self, y: Heights) -> Heights:
         return fold(y, self.radius, self.height - self.radius)
+
+    def inside(self, point: Vec2) -> Vec2:
+        """The nearest place where the ball's centre can be."""
+        x, y = point
+        return (
+            min(max(x, self.radius), self.width - self.radius),
+            min(max(y, self.radius), self.height - self.radius),
+        )
 
     def tile(self, y: float) -> int:
         return math.floor(self._in_tiles(y))

@@ -1,10 +1,19 @@
 """The scene's tables for the Pong tab."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal
 
+from msgspec.structs import replace
+
+from rayscope.pong.field import Field
+from rayscope.pong.rally_rules import RallyRules
 from rayscope.pong.trajectory import TIMEOUT, Flight, predict
 from rayscope.scene.table import Expectation, NotNegative, Positive, Table
 from rayscope.values import Vec2
+
+if TYPE_CHECKING:
+    from rayscope.pong.rally import Rally
+
+PongMode = Literal["flight", "rally", "log"]
 
 
 class PongSettings(Table, frozen=True, kw_only=True):
@@ -20,6 +29,9 @@ class PongSettings(Table, frozen=True, kw_only=True):
     """Where the user's own function put the ball at `time`."""
     expect: Expectation | None = None
     tolerance: NotNegative | None = None
+    mode: PongMode | None = None
+    """What the Pong tab shows. If None: the log, or else the rally, or else the flight."""
+    y_up: bool = False
 
     def launch(self) -> dict[str, Any]:
         """The arguments of `predict`."""
@@ -31,6 +43,23 @@ class PongSettings(Table, frozen=True, kw_only=True):
     def flight(self) -> Flight:
         return predict(**self.launch())
 
+    def relaunched(self, **changes: Any) -> "PongSettings":
+        """With other arguments of `predict`. A field that shrinks takes the ball with it."""
+        new = replace(self, **changes)
+        if "position" not in changes:
+            new = replace(new, position=Field(*new.field, new.radius).inside(new.position))
+        # The user's function answered for the old launch only.
+        return self if new == self else replace(new, got=None)
 
-class RallyTable(Table, frozen=True, kw_only=True):
-    seed: int = 0
+
+class RallyTable(RallyRules, Table, frozen=True, kw_only=True):
+    expect: Expectation | None = None
+    tolerance: NotNegative | None = None
+
+
+def play_rally(pong: PongSettings | None, rally: RallyTable | None) -> "Rally":
+    """The rally whose field and first serve are those of `pong`."""
+    from rayscope.pong.rally_server import play
+
+    pong = pong or PongSettings()
+    return play(pong.flight(), pong.timeout, rally or RallyTable())

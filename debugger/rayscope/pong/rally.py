@@ -1,0 +1,125 @@
+"""A rally that has been played: where everything is at any time, on the server and on the client."""
+
+import math
+from bisect import bisect_right
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from rayscope.pong.paddle import Paddle
+from rayscope.pong.recording import Floats, Indices, Mask
+from rayscope.pong.trajectory import Flight, Instant
+
+STATES_PER_SECOND = 60
+"""How often the usual kind of server sends the ball's position."""
+
+EventKind = Literal["message", "timer", "point", "overruled"]
+Launch = Literal["serve", "return", "timeout", "infinite"]
+Cause = Launch | Literal["paddle", "miss", "cheat"]
+
+
+@dataclass(frozen=True)
+class Event:
+    time: float
+    kind: EventKind
+    cause: Cause
+    detail: str
+
+    def report(self) -> dict[str, Any]:
+        return {"time": self.time, "kind": self.kind, "cause": self.cause, "detail": self.detail}
+
+
+@dataclass(frozen=True)
+class Leg:
+    """One flight of the rally, and the one message that describes it."""
+
+    flight: Flight
+    cause: Launch
+    start: float
+    """t₀. A serve's message is sent at the point, ahead of it."""
+    sent: float
+    arrives: float
+    score: tuple[int, int]
+
+    def at(self, time: float) -> Instant:
+        return self.flight.at(time - self.start)
+
+
+@dataclass(frozen=True)
+class Rally:
+    seconds: float
+    legs: tuple[Leg, ...]
+    events: tuple[Event, ...]
+    paddles: tuple[Paddle, Paddle]
+    clock_error: float
+    """Seconds by which the clock that the client draws with is ahead of the server's."""
+
+    @property
+    def messages(self) -> int:
+        return len(self.legs)
+
+    @property
+    def timers(self) -> int:
+        """How many fired."""
+        return sum(event.kind == "timer" for event in self.events)
+
+    @property
+    def states(self) -> int:
+        """The messages that sending the state would have taken."""
+        return math.ceil(round(self.seconds * STATES_PER_SECOND, 6))
+
+    def leg_at(self, time: float) -> Leg:
+        return self.legs[max(bisect_right(self.legs, time, key=lambda leg: leg.start) - 1, 0)]
+
+    def score_at(self, time: float) -> tuple[int, int]:
+        return self.legs[max(bisect_right(self.legs, time, key=lambda leg: leg.sent) - 1, 0)].score
+
+    def events_until(self, time: float) -> int:
+        return bisect_right(self.events, time, key=lambda event: event.time)
+
+    def client_at(self, time: float) -> Instant:
+        """The client's ball at the server's `time`. It waits at the end of the last flight that it knows."""
+        clock = time + self.clock_error
+        known = bisect_right(self.legs, time, key=lambda leg: leg.arrives)
+        begun = bisect_right(self.legs, clock, key=lambda leg: leg.start)
+        return self.legs[max(min(known, begun) - 1, 0)].at(clock if known else 0.0)
+
+    @cached_property
+    def errors(self) -> tuple[Floats, Floats]:
+        """(n,) times of the frames, and how far the client's ball is from the server's: 0 between points."""
+        time = np.arange(math.floor(self.seconds * STATES_PER_SECOND) + 1) / STATES_PER_SECOND
+        clock = time + self.clock_error
+        starts = np.array([leg.start for leg in self.legs])
+        known = np.searchsorted([leg.arrives for leg in self.legs], time, side="right")
+        drawn = np.minimum(known, np.searchsorted(starts, clock, side="right"))
+        server, server_out = self._balls(np.searchsorted(starts, time, side="right") - 1, time)
+        client, client_out = self._balls(np.maximum(drawn - 1, 0), np.where(known > 0, clock, 0.0))
+        return time, np.where(server_out | client_out, 0.0, np.hypot(*(server - client)))
+
+    def _balls(self, legs: Indices, time: Floats) -> tuple[Floats, Mask]:
+        """(2, n) shown positions, and where the ball is out of play."""
+        table = [
+            (leg.start, leg.flight.time, leg.flight.speed, *leg.flight.position, *leg.flight.direction)
+            for leg in self.legs
+        ]
+        start, duration, speed, x, y, dx, dy = np.array(table)[legs].T
+        travel = np.clip(time - start, 0, duration) * speed
+        missed = np.array([*(leg.cause == "serve" for leg in self.legs[1:]), False])
+        shown = np.array([x + dx * travel, self.legs[0].flight.field.fold(y + dy * travel)])
+        return shown, missed[legs] & (time - start >= duration)
+
+    def report(self) -> dict[str, Any]:
+        """The JSON of `rally`."""
+        errors = self.errors[1]
+        return {
+            "seconds": self.seconds,
+            "score": list(self.legs[-1].score),
+            "messages": self.messages,
+            "timers": self.timers,
+            "states": self.states,
+            "mean_error": float(errors.mean()),
+            "largest_error": float(errors.max()),
+            "events": [event.report() for event in self.events],
+        }
