@@ -20,12 +20,19 @@ from rayscope.values import LARGEST, parse_vector
 
 MOST_SHOTS = 1_000_000
 
-_ORIGIN = ("origin", "start", "tracestart", "starttrace", "rayorigin", "from", "src", "source", "muzzle", "eye", "o", "s", "position", "pos", "location", "loc")  # fmt: skip
+_START = (
+    *("origin", "start", "tracestart", "starttrace", "rayorigin", "from"),
+    *("src", "source", "muzzle", "eye", "o", "s"),
+)
+_ORIGIN = (*_START, "position", "pos", "location", "loc")
 _DIRECTION = ("direction", "dir", "raydirection", "raydir", "ray", "aim", "forward", "d")
 _END = ("end", "traceend", "endtrace", "to", "dst", "e")
 _TARGET = ("target", "hitlocation", "hitloc", "hitpos", "impact")
 """A point that the shot goes through. Unlike an end, it does not limit the ray."""
-_ZONE = ("zone", "zoneindex", "hitzone", "hitpoint", "hitpointindex", "hitbox", "bone", "hitbone", "bonename", "type", "hittype", "hitpointtype", "part", "bodypart")  # fmt: skip
+_ZONE = (
+    *("zone", "zoneindex", "hitzone", "hitpoint", "hitpointindex", "hitbox", "bone", "hitbone", "bonename"),
+    *("type", "hittype", "hitpointtype", "part", "bodypart"),
+)
 _DAMAGE = ("damage", "dmg", "damagedealt", "totaldamage")
 _MISSES = {"miss", "missed", "none", "nothing", "nohit", "-1"}
 _UNSAID = {"", "-", "–", "?", "n/a", "na", "nan", "null"}
@@ -109,7 +116,7 @@ def _keys(header: Sequence[str]) -> list[str]:
 def _has_ray(header: Sequence[str]) -> bool:
     """A position and a direction may as well be a ball's, unless a zone or a damage stands beside them."""
     keys = _keys(header)
-    starts = _ORIGIN if {*_ZONE, *_DAMAGE} & {*keys} - {"type"} else _ORIGIN[: _ORIGIN.index("position")]
+    starts = _ORIGIN if {*_ZONE, *_DAMAGE} & {*keys} - {"type"} else _START
     return bool(_vector_columns(keys, starts) and _vector_columns(keys, (*_DIRECTION, *_END, *_TARGET)))
 
 

@@ -27,23 +27,26 @@ PARALLEL = 1e-12
 
 def _slab(origin: Floats, direction: Floats, half: Floats) -> Span:
     parallel = np.abs(direction) < PARALLEL
-    per_unit = 1 / np.where(parallel, 1.0, direction)
-    middle, reach = -origin * per_unit, half * np.abs(per_unit)
+    per_unit = -1 / (direction + parallel)
+    middle, reach = origin * per_unit, half * np.abs(per_unit)
     if parallel.any():
         reach = np.where(parallel, np.where(np.abs(origin) <= half * (1 + TOUCH), np.inf, np.nan), reach)
     return middle - reach, middle + reach
 
 
+@np.errstate(invalid="ignore")
 def _half_chord(distance_squared: Floats, radius: Floats) -> Floats:
-    room = radius * radius - distance_squared
-    return np.where(room >= -TOUCH * radius * radius, np.sqrt(np.abs(room)), np.nan)
+    radius_squared = radius * radius
+    room = radius_squared - distance_squared
+    # The root of a negative number is the NaN of a miss, at less cost than choosing for each ray.
+    return np.sqrt(np.copysign(room, room + TOUCH * radius_squared))
 
 
 def _tube(origin: Triple, direction: Triple, radius: Floats) -> Span:
     (_, oy, oz), (_, dy, dz) = origin, direction
     across_squared = dy * dy + dz * dz
     parallel = across_squared < PARALLEL * PARALLEL
-    per_unit_squared = 1 / np.where(parallel, 1.0, across_squared)
+    per_unit_squared = 1 / (across_squared + parallel)
     # Solving from the nearest point, not by the quadratic formula, keeps a far origin exact.
     middle = (oy * dy + oz * dz) * -per_unit_squared
     y, z = oy + middle * dy, oz + middle * dz

@@ -1,6 +1,6 @@
 """Shapes placed in the world, tested in batches of one shape each."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -17,7 +17,13 @@ Indices = NDArray[np.intp]
 _SEARCH_POINTS = np.linspace(0, 1, 65)
 _SEARCH_ROUNDS = 6
 """Each round keeps 2 of 64 steps, so the search ends within 1e-9 of the solid's size."""
-_CULL_MARGIN = 1e-5
+_IN_CACHE = 1 << 13
+"""Rays in one call of a kernel, so that its arrays stay in the processor's cache."""
+_ONE_THREAD = 1 << 18
+"""Multiplications in a matrix product. BLAS gives a larger one to threads, which stall on a busy machine."""
+_FLOAT32_REACH = 64
+"""In radii round all the solids: the coordinates that float32 holds well enough for a cull."""
+_CULL_MARGIN = 2e-4
 """Of the squared radius round all the solids: well above the rounding of a cull in float32."""
 
 
@@ -98,45 +104,77 @@ class Solids:
 
         It tests only the pairs that a bounding sphere lets through, so it suits many rays.
         """
-        starts, headings = np.ascontiguousarray(origins.T), np.ascontiguousarray(directions.T)
-        candidates, near_enough = self._culled(starts, headings)
-        found = [(candidates[:0], candidates[:0], lengths[:0], lengths[:0])]
-        for shape, rows, size in self.batches:
-            passed = near_enough[rows]
-            counts = np.array([np.count_nonzero(each) for each in passed])
-            rays = candidates[
-                np.flatnonzero(passed) - np.repeat(np.arange(len(rows)) * len(candidates), counts)
-            ]
-            start, heading = starts.take(rays, axis=1), headings.take(rays, axis=1)
-            for row, count, end in zip(rows.tolist(), counts.tolist(), counts.cumsum().tolist(), strict=True):
-                if count:
-                    own, turn_in = slice(end - count, end), self.axes[row].T
-                    start[:, own] = turn_in @ (start[:, own] - self.centres[row, :, None])
-                    heading[:, own] = turn_in @ heading[:, own]
-            near, far = SPAN[shape](start, heading, np.repeat(size[..., 0], counts, axis=1))
-            entry, leave = np.maximum(near, 0.0), np.minimum(far, lengths[rays])
-            hit = np.flatnonzero(entry <= leave)
-            found.append((np.repeat(rows, counts)[hit], rays[hit], entry[hit], leave[hit]))
+        near_enough = self._culled(origins, directions)
+        found = [(np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0), np.empty(0))]
+        for shape, rows, _ in self.batches:
+            for group in _groups(rows.tolist(), near_enough):
+                rays = np.concatenate([picked for _, picked in group])
+                pair_rows = np.repeat([row for row, _ in group], [len(picked) for _, picked in group])
+                starts, headings = origins.take(rays, axis=0).T, directions.take(rays, axis=0).T
+                start, heading, size = np.empty((3, 3, len(rays)))
+                own = slice(0)
+                for row, picked in group:
+                    own, turn_in = slice(own.stop, own.stop + len(picked)), self.axes[row].T
+                    np.matmul(turn_in, starts[:, own], out=start[:, own])
+                    np.matmul(turn_in, headings[:, own], out=heading[:, own])
+                    start[:, own] -= (turn_in @ self.centres[row])[:, None]
+                    size[:, own] = self.sizes[row, :, None]
+                near, far = SPAN[shape](start, heading, size)
+                entry, leave = np.maximum(near, 0.0), np.minimum(far, lengths[rays])
+                hit = np.flatnonzero(entry <= leave)
+                found.append((pair_rows[hit], rays[hit], entry[hit], leave[hit]))
         hit_rows, hit_rays, entries, exits = map(np.concatenate, zip(*found, strict=True))
         return hit_rows, hit_rays, entries, exits
 
-    def _culled(self, starts: Floats, headings: Floats) -> tuple[Indices, NDArray[np.bool_]]:
-        """(3, m) lines → the c that meet the enclosure, and (n, c) which bounding spheres they may meet."""
+    def _culled(self, origins: Floats, directions: Floats) -> NDArray[np.bool_]:
+        """(m, 3) lines → (n, m): which bounding spheres they may meet."""
         middle, reach = self.enclosure
-        unit = 1 / (reach or 1.0)
-        # Measured from each line's nearest point to the middle, all numbers are small enough for float32.
-        nearest = (starts - middle[:, None]) * unit
-        nearest -= np.einsum("im,im->m", nearest, headings) * headings
-        off_squared = np.einsum("im,im->m", nearest, nearest)
-        candidates = np.flatnonzero(off_squared <= 1 + _CULL_MARGIN)
-        lines = np.vstack([nearest, off_squared, headings], dtype=np.float32).take(candidates, axis=1)
-        centres = (self.centres - middle) * unit
-        # |c − p|² − (c·d)² ≤ r², with the terms that depend on the line on the left.
-        left = np.column_stack([-2 * centres, np.ones(len(self))]).astype(np.float32) @ lines[:4]
-        along = centres.astype(np.float32) @ lines[4:]
-        left -= np.square(along, out=along)
-        right = (self.radii * unit) ** 2 - np.sum(centres**2, axis=1) + _CULL_MARGIN
-        return candidates, left <= right.astype(np.float32)[:, None]
+        weights = self._cull_weights
+        step = max(_ONE_THREAD // max(weights.size, 1), 1)
+        near_enough = np.empty((len(self), len(origins)), bool)
+        terms = np.ones((11, min(len(origins), _IN_CACHE)), np.float32)
+        for first in range(0, len(origins), _IN_CACHE):
+            part = slice(first, first + _IN_CACHE)
+            near_zero = (
+                max(origins[part].max(), -origins[part].min(), *np.abs(middle)) < _FLOAT32_REACH * reach
+            )
+            precision = np.float32 if near_zero else np.float64
+            nearest, headings = (each[part].T.astype(precision, order="C") for each in (origins, directions))
+            # From each line's nearest point to the middle, all that matters is small enough for float32.
+            nearest -= middle.astype(precision)[:, None]
+            nearest -= np.einsum("im,im->m", nearest, headings) * headings
+            nearest *= 1 / (reach or 1.0)
+            line, headings = terms[:, : nearest.shape[1]], headings.astype(np.float32, copy=False)
+            line[:3] = nearest if near_zero else nearest.clip(-2, 2)
+            np.einsum("im,im->m", line[:3], line[:3], out=line[3])
+            np.square(headings, out=line[4:7])
+            np.multiply(headings[0], headings[1:], out=line[7:9])
+            np.multiply(headings[1], headings[2], out=line[9])
+            for start in range(0, line.shape[1], step):
+                block = slice(start, start + step)
+                np.less_equal(weights @ line[:, block], 0, out=near_enough[:, part][:, block])
+        return near_enough
+
+    @cached_property
+    def _cull_weights(self) -> NDArray[np.float32]:
+        """(n, 11). A line through p along d meets a sphere at c where |c − p|² − (c·d)² − r² ≤ 0.
+
+        Multiplied out, that is a weighted sum of p, p², the products of d's parts, and 1.
+        """
+        middle, reach = self.enclosure
+        centres, radii = (self.centres - middle) / (reach or 1.0), self.radii / (reach or 1.0)
+        x, y, z = centres.T
+        constant = x * x + y * y + z * z - radii**2 - _CULL_MARGIN
+        weights = [
+            -2 * centres,
+            np.ones(len(self)),
+            -(centres**2),
+            -2 * x * y,
+            -2 * x * z,
+            -2 * y * z,
+            constant,
+        ]
+        return np.column_stack(weights).astype(np.float32)
 
     def closest(self, points: Floats) -> Floats:
         """(m, 3) or (n, m, 3) points → (n, m, 3): each solid's closest point to each."""
@@ -173,6 +211,20 @@ class Solids:
             low, high = np.maximum(middle - step, low), np.minimum(middle + step, high)
         on_ray = ray.at(middle)
         return on_ray, self.closest(on_ray[:, None])[:, 0]
+
+
+def _groups(rows: list[int], chosen: NDArray[np.bool_]) -> Iterator[list[tuple[int, Indices]]]:
+    """Each row with its chosen columns, gathered into groups that are worth one call of a kernel."""
+    group, count = [], 0
+    for row in rows:
+        if len(columns := chosen[row].nonzero()[0]):
+            group.append((row, columns))
+            count += len(columns)
+        if count >= _IN_CACHE:
+            yield group
+            group, count = [], 0
+    if group:
+        yield group
 
 
 def within_ray(near: Floats, far: Floats, length: float | Floats = np.inf) -> Span:

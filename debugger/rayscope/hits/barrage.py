@@ -1,12 +1,12 @@
 """Many rays against one body, in chunks of bounded memory: what each hits, and what it pays."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rayscope.geometry.shapes import TOUCH
-from rayscope.geometry.solids import Indices, Solids
+from rayscope.geometry.solids import Indices
 from rayscope.geometry.transforms import Floats
 from rayscope.hits.character import Body
 from rayscope.hits.damage import TIE_DECIMALS, Tariff
@@ -15,8 +15,7 @@ from rayscope.hits.options import TraceOptions
 Flags = NDArray[np.bool_]
 
 TIE = 10.0**-TIE_DECIMALS
-_CHUNK_RAYS = 1 << 13
-"""Few enough that a chunk's arrays stay in the processor's cache."""
+_CHUNK_RAYS = 1 << 16
 _CHUNK_PAIRS = 1 << 20
 """Zones × rays in a chunk, at most."""
 
@@ -51,47 +50,44 @@ def cast_rays(
     step = min(_CHUNK_RAYS, _CHUNK_PAIRS // max(len(solids), 1))
     for start in range(0, count, step):
         chunk = slice(start, start + step)
-        part = _cast_chunk(solids, tariff, options, origins[chunk], directions[chunk], reach[chunk])
-        first[chunk], entry[chunk], damage[chunk] = part.first, part.entry, part.damage
-        hits.append((part.rays + start, part.rows, part.counts))
+        rows, rays, entries, exits = solids.meetings(origins[chunk], directions[chunk], reach[chunk])
+        if options.test == "distance":
+            # distance² < radius² is strict, so here a touch is a miss.
+            boxes = np.array([shape == "box" for shape in solids.shapes], dtype=bool)
+            kept = boxes[rows] | (exits - entries > TOUCH * solids.sizes[rows, 1])
+            rows, rays, entries = rows[kept], rays[kept], entries[kept]
+        is_first = _find_first(rows, rays, entries, first[chunk], entry[chunk])
+        paid = _paid(tariff, rows, rays, entries, is_first)
+        damage[chunk] = 0
+        np.add.at(damage[chunk], rays, paid)
+        rays += start
+        hits.append((rays, rows, (paid != 0) | (is_first & (damage[rays] == 0))))
     return Barrage(first, entry, damage, *map(np.concatenate, zip(*hits, strict=True)))
 
 
-def narrowed(tariff: Tariff, rows: Indices) -> Tariff:
-    """The tariff of some of its zones."""
-    return replace(tariff, multipliers=tariff.multipliers[rows], losses=tariff.losses[rows])
-
-
-def _cast_chunk(
-    solids: Solids,
-    tariff: Tariff,
-    options: TraceOptions,
-    origins: Floats,
-    directions: Floats,
-    lengths: Floats,
-) -> Barrage:
-    rows, rays, entries, exits = solids.meetings(origins, directions, lengths)
-    if options.test == "distance":
-        # distance² < radius² is strict, so here a touch is a miss.
-        boxes = np.array([shape == "box" for shape in solids.shapes], dtype=bool)
-        kept = boxes[rows] | (exits - entries > TOUCH * solids.sizes[rows, 1])
-        rows, rays, entries = rows[kept], rays[kept], entries[kept]
-    count = len(origins)
-    entry, first = np.full(count, np.inf), np.full(count, len(solids))
+def _find_first(rows: Indices, rays: Indices, entries: Floats, first: Indices, entry: Floats) -> Flags:
+    """Fill in each ray's `first` and `entry` from the hits, and say which hits those are."""
+    first[:], entry[:] = -1, np.nan
+    entry[rays] = np.inf
     np.minimum.at(entry, rays, entries)
-    np.minimum.at(first, rays, np.where(entries <= entry[rays] + TIE, rows, len(solids)))
-    crossed = np.bincount(rays, minlength=count)
-    entry[crossed == 0], first[crossed == 0] = np.nan, -1
+    nearest = np.flatnonzero(entries <= entry[rays] + TIE)
+    nearest_rays, nearest_rows = rays[nearest], rows[nearest]
+    first[nearest_rays] = nearest_rows
+    np.minimum.at(first, nearest_rays, nearest_rows)
+    return np.equal(rows, first[rays])
 
-    # Only where a ray crosses several zones is there anything for the rule to decide.
+
+def _paid(tariff: Tariff, rows: Indices, rays: Indices, entries: Floats, is_first: Flags) -> Floats:
+    """(k,) what each hit pays."""
     paid = tariff.alone[rows]
-    shared = np.flatnonzero(crossed[rays] > 1)
-    if len(shared):
-        columns = np.cumsum(crossed > 1) - 1
-        cells = rows[shared], columns[rays[shared]]
-        table = np.full((len(solids), columns[-1] + 1), np.nan)
+    if tariff.rule == "first":
+        paid *= is_first
+    elif tariff.rule != "sum":
+        # Only where a ray crosses several zones is there anything for the rule to decide.
+        several = np.bincount(rays) > 1
+        shared = np.flatnonzero(several[rays])
+        cells = rows[shared], np.cumsum(several)[rays[shared]] - 1
+        table = np.full((len(tariff.multipliers), np.count_nonzero(several)), np.nan)
         table[cells] = entries[shared]
         paid[shared] = tariff.paid(table)[cells]
-    damage = np.bincount(rays, paid, minlength=count).astype(np.float64)
-    counts = (paid != 0) | ((damage[rays] == 0) & (rows == first[rays]))
-    return Barrage(first, entry, damage, rays, rows, counts)
+    return paid

@@ -1,6 +1,6 @@
 """A whole body as one direction sees it: a square of parallel rays, one for each pixel."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -12,7 +12,7 @@ from rayscope.geometry.ray import Ray
 from rayscope.geometry.shapes import SPAN
 from rayscope.geometry.solids import Solids
 from rayscope.geometry.transforms import Floats, perpendiculars
-from rayscope.hits.barrage import TIE, Flags, narrowed
+from rayscope.hits.barrage import TIE, Flags
 from rayscope.hits.character import Body
 from rayscope.hits.damage import Tariff, shots_to_kill
 from rayscope.hits.options import TraceOptions
@@ -23,6 +23,10 @@ MARGIN = 1.02
 """The square's side over the silhouette's, so that no zone touches the edge."""
 _BAND_VALUES = 1 << 21
 """Entries that are held at once, which bounds the memory beyond the map's own."""
+_SINGLE_TIE = 1e-6
+"""Of the square's side: entries closer than this are a tie in single precision."""
+_STRIP_ROWS = 64
+"""Few enough that most zones lie outside a strip."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -156,7 +160,9 @@ def coverage(
     # Each zone's rectangle, as (left, top) and (right, bottom): its pixels are all that it is tested on.
     starts = np.floor((lows - middle)[:, :2] / step + size / 2).clip(0, size).astype(int)
     stops = np.ceil((highs - middle)[:, :2] / step + size / 2).clip(0, size).astype(int)
-    ticks = (np.arange(size) + 0.5 - size / 2) * step
+    # Single precision is twice as quick, and far finer than a pixel. Only `energy` pays by the order of ties.
+    precision, tie = (np.float64, TIE) if tariff.rule == "energy" else (np.float32, _SINGLE_TIE * side)
+    ticks = ((np.arange(size) + 0.5 - size / 2) * step).astype(precision)
 
     first = np.full((size, size), -1, np.int16)
     damage, overlap = np.zeros((size, size), np.float32), np.zeros((size, size), bool)
@@ -171,7 +177,7 @@ def coverage(
             if above < below and left < end:
                 entries = _entries(solids, row, centre, view, ticks[left:end], ticks[above:below])
                 patches.append(_Patch(row, above - top, left, entries))
-        _paint(patches, tariff, first[band], damage[band], overlap[band])
+        _paint(patches, tariff, tie, first[band], damage[band], overlap[band])
     for array in (first, damage, overlap):
         array.flags.writeable = False
     return Coverage(
@@ -191,43 +197,61 @@ def coverage(
 
 
 def _entries(solids: Solids, row: int, centre: Floats, view: Floats, across: Floats, down: Floats) -> Floats:
-    """(down, across): where each pixel's line enters one solid, measured from the square."""
+    """(down, across): where each pixel's line enters one solid, measured from the square.
+
+    The kernel works in the precision of `across`.
+    """
     axes = solids.axes[row]
-    rightward, downward, heading = view @ axes
-    start = (centre - solids.centres[row]) @ axes
+    own = np.vstack([view @ axes, (centre - solids.centres[row]) @ axes, solids.sizes[row]]).astype(
+        across.dtype
+    )
+    rightward, downward, heading, start, size = own
     origins = (start[:, None] + downward[:, None] * down)[..., None] + (rightward[:, None] * across)[:, None]
-    return SPAN[solids.shapes[row]](origins, heading, solids.sizes[row])[0]
+    return SPAN[solids.shapes[row]](origins, heading, size)[0]
 
 
 def _paint(
     patches: list[_Patch],
     tariff: Tariff,
+    tie: float,
     first: NDArray[np.int16],
     damage: NDArray[np.float32],
     overlap: Flags,
 ) -> None:
     """Fill one band of the maps."""
-    nearest = np.full(first.shape, np.inf)
-    crossed = np.zeros(first.shape, np.int16)
-    alone = tariff.alone
-    for patch in patches:
+    if not patches:
+        return
+    nearest = np.full(first.shape, np.inf, patches[0].entries.dtype)
+    paying = np.zeros(first.shape, bool)
+    for patch, alone in zip(patches, tariff.alone[[patch.row for patch in patches]].tolist(), strict=True):
         place = patch.place
-        nearer = patch.entries + TIE < nearest[place]
-        np.copyto(nearest[place], patch.entries, where=nearer)
+        nearer = patch.entries + tie < nearest[place]
+        np.fmin(nearest[place], patch.entries, out=nearest[place])
         np.copyto(first[place], patch.row, where=nearer)
-        np.copyto(damage[place], alone[patch.row], where=nearer)
-        crossed[place] += ~np.isnan(patch.entries)
+        if tariff.rule != "sum":
+            np.copyto(damage[place], alone, where=nearer)
+        # Under `first` the nearest zone is all that matters, and under `sum` one that pays nothing is not.
+        if tariff.rule != "first" and (alone or tariff.rule != "sum"):
+            hit = ~np.isnan(patch.entries)
+            overlap[place] |= paying[place] & hit
+            paying[place] |= hit
+            if tariff.rule == "sum":
+                np.add(damage[place], alone, out=damage[place], where=hit)
+    if tariff.rule in ("highest", "energy"):
+        _settle(patches, tariff, damage, overlap)
 
-    # Only where a ray crosses several zones is there anything for the rule to decide.
-    height = max(_BAND_VALUES // (first.shape[1] * max(len(patches), 1)), 1)
-    for top in range(0, len(first), height):
+
+def _settle(patches: list[_Patch], tariff: Tariff, damage: NDArray[np.float32], overlap: Flags) -> None:
+    """Let the rule decide the pixels that cross several zones, which `overlap` holds so far."""
+    height = min(max(_BAND_VALUES // (damage.shape[1] * len(patches)), 1), _STRIP_ROWS)
+    for top in range(0, len(damage), height):
         strip = slice(top, top + height)
-        shared = crossed[strip] > 1
+        shared = overlap[strip].copy()
         if shared.any():
             present = [patch for patch in patches if top - len(patch.entries) < patch.top < top + height]
-            paid = narrowed(tariff, np.array([patch.row for patch in present])).paid(
-                _table(present, top, shared)
-            )
+            rows = [patch.row for patch in present]
+            narrowed = replace(tariff, multipliers=tariff.multipliers[rows], losses=tariff.losses[rows])
+            paid = narrowed.paid(_table(present, top, shared))
             damage[strip][shared] = paid.sum(axis=0)
             overlap[strip][shared] = np.count_nonzero(paid, axis=0) > 1
 

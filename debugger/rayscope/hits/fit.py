@@ -32,9 +32,9 @@ class _Build(NamedTuple):
 _BUILDS: dict[Part, _Build] = {
     "head": _Build("head", 0.058, 0.125, 3, 4),
     "neck": _Build("torso", 0.034, 0.04, 1, 1),
-    "chest": _Build("torso", 0.092, 0.12, 1, 1),
-    "spine": _Build("torso", 0.084, 0.1, 1, 1),
-    "pelvis": _Build("torso", 0.088, 0.08, 1, 1),
+    "chest": _Build("torso", 0.09, 0.12, 1, 1),
+    "spine": _Build("torso", 0.087, 0.1, 1, 1),
+    "pelvis": _Build("torso", 0.087, 0.08, 1, 1),
     "clavicle": _Build("torso", 0.04, 0.08, 0.5, 1),
     "upper_arm": _Build("arm", 0.036, 0.16, 0.3, 1),
     "forearm": _Build("arm", 0.029, 0.15, 0.2, 1),
@@ -44,14 +44,18 @@ _BUILDS: dict[Part, _Build] = {
     "foot": _Build("foot", 0.03, 0.11, 0.1, 0.75),
     "tail": _Build("none", 0.035, 0.1, 0.1, 0.5),
 }
-_TRUNK_CUTS = (0.0, 0.3, 0.6)
-"""Where along the trunk its zones start, as nearly as its bones allow."""
+_TRUNK_CUTS = (0.3, 0.6)
+"""Where along the trunk one zone gives way to the next, as nearly as its bones allow."""
+_SHORTEST_TRUNK = 0.06
+"""Of the body's size: the least length of trunk that gets a zone of its own."""
 _SHORTEST = 0.02
 """Of the body's size. A shorter bone is covered by its neighbours."""
 _ON_ALL_FOURS = 0.7
 """What is left of the limbs' thickness on a body whose trunk lies level."""
 _OVERLAP = 0.3
 """How far a cylinder goes past a joint, in radii, so that a bent joint stays closed."""
+_SPARE = 0.85
+"""The share of a zone's radius that can be counted on once the body moves."""
 _STRAY = {"hitpoint": 0.6, "hitbox": 0.2, "scene": 0.2, "area": 0.2}
 """How far, in radii, a zone's ends may stray from the joints so that it lies along an axis of its bone."""
 _AREA_GROUPS: tuple[tuple[str, ZoneType, set[ZoneType]], ...] = (
@@ -80,7 +84,7 @@ def fit_zones(rig: Rig, kind: ZoneKind, first_index: int, squared_radius: bool =
     figure = _Figure(replace(rig, joints={}))
     character = Character(rig=figure.rig, actor=Actor(draw_scale=rig.scale))
     limb_kind: ZoneKind = "scene" if kind == "area" else kind
-    pieces = figure.pieces()
+    pieces = figure.pieces(limb_kind)
     if not pieces:
         raise InputError("no zones can be fitted: the skeleton has no bones of any length")
     zones = figure.zones(character, pieces, limb_kind)
@@ -103,7 +107,7 @@ def areas_round(body: Body, first_index: int) -> tuple[Zone, ...]:
     character, axes = body.character, body.character.rig.actor_axes
     rim = np.column_stack([np.cos(_AREA_RIM), np.sin(_AREA_RIM), np.zeros(len(_AREA_RIM))])
     outline = body.solids.farthest(np.vstack([rim, (0, 0, 1), (0, 0, -1)]) @ axes.T) @ axes
-    decimals = _decimals(2 * body.solids.enclosure[1] / character.actor.draw_scale or 1.0)
+    decimals = decimals_for(2 * body.solids.enclosure[1] / character.actor.draw_scale or 1.0)
     areas: list[Zone] = []
     for name, area_type, types in _AREA_GROUPS:
         rows = [row for row, zone in enumerate(body.zones) if zone.type in types]
@@ -111,13 +115,8 @@ def areas_round(body: Body, first_index: int) -> tuple[Zone, ...]:
             points = outline[rows].reshape(-1, 3)
             low, high = points.min(axis=0), points.max(axis=0)
             centre = (low + high) / 2
-            area = Zone(
-                index=first_index + len(areas),
-                kind="area",
-                type=area_type,
-                name=name,
-                bone=body.zones[rows[0]].bone,
-            )
+            bone = _central(character, body.zones[rows[0]].bone)
+            area = Zone(index=first_index + len(areas), kind="area", type=area_type, name=name, bone=bone)
             offset = (centre - character.frame(area, body.pose)[0] @ axes) / character.offset_factors(area)
             size = np.array([np.hypot(*(points - centre)[:, :2].T).max(), high[2] - centre[2]])
             radius, height = (size / character.size_factor(area)).round(decimals).tolist()
@@ -125,8 +124,15 @@ def areas_round(body: Body, first_index: int) -> tuple[Zone, ...]:
     return tuple(areas)
 
 
-def _decimals(size: float) -> int:
-    """Enough to place a zone within a four-hundredth of the body."""
+def _central(character: Character, name: str) -> str:
+    """The bone of the trunk that this one hangs from, or itself."""
+    anchor, body = character.anchors.get(name), anatomy(character.rig.skeleton)
+    line = body.tree.lineage(anchor.bone) if anchor else ()
+    return next((body.tree.names[bone] for bone in line if not body.sides[bone]), name)
+
+
+def decimals_for(size: float) -> int:
+    """Enough to place a zone within a four-hundredth of a body of this size."""
     return math.ceil(-math.log10(size / 200))
 
 
@@ -143,19 +149,27 @@ class _Figure:
         for bone in self.bones:
             self.below[self.anatomy.holders[bone]].append(bone)
         self.spine = self._spine()
-        rise = (
-            normalised(self.at[self.spine[-1]] - self.at[self.spine[0]]) @ rig.up_vector
-            if self.spine[1:]
-            else 1
-        )
-        self.level = abs(rise) < 0.5 and "hand" in self.parts
+        rise = normalised(self.at[self.spine[-1]] - self.at[self.spine[0]]) if self.spine else rig.up_vector
+        self.level = bool(abs(rise @ rig.up_vector) < 0.5) and "hand" in self.parts
+        """It stands on all fours."""
 
     def _spine(self) -> list[int]:
         """From the root of the trunk to the head."""
         if "head" not in self.parts:
             return []
         line = self.anatomy.tree.lineage(self.parts.index("head"))
-        return [bone for bone in line if self.parts[bone]][::-1]
+        spine = [bone for bone in line if self.parts[bone]][::-1]
+        # The pelvis may be the spine's sibling, under a root of their own.
+        beside = [
+            bone
+            for bone in self.below[spine[0]]
+            if self.parts[bone] == "pelvis" and not self.anatomy.sides[bone]
+        ]
+        return (
+            [beside[0], *spine[1:]]
+            if beside and self.parts[spine[0]] == "spine" and beside[0] not in spine
+            else spine
+        )
 
     def _radius(self, part: Part) -> float:
         slim = self.level and _BUILDS[part].type in ("arm", "hand", "leg", "foot")
@@ -164,12 +178,13 @@ class _Figure:
     def _long(self, start: Floats, end: Floats) -> bool:
         return bool(np.linalg.norm(end - start) >= _SHORTEST * self.size)
 
-    def pieces(self) -> list[_Piece]:
-        pieces = self._spine_pieces()
+    def pieces(self, kind: ZoneKind) -> list[_Piece]:
+        pieces = self._spine_pieces(kind)
         for bone in self.bones:
             part = self.parts[bone]
             joins_limb = self.anatomy.sides[bone] and part in ("clavicle", "pelvis")
-            if part is None or part == "toe" or joins_limb or bone in self.spine:
+            on_spine = bone in self.spine or any(child in self.spine for child in self.below[bone])
+            if part is None or part == "toe" or joins_limb or on_spine:
                 continue
             onward = [
                 child for child in self.below[bone] if self.anatomy.sides[child] == self.anatomy.sides[bone]
@@ -181,7 +196,7 @@ class _Figure:
                 pieces += [_Piece(bone, part, self.at[bone], end, self._radius(part)) for end in ends]
         return pieces if np.ptp([*self.at, *self.tips.values()], axis=0).any() else []
 
-    def _spine_pieces(self) -> list[_Piece]:
+    def _spine_pieces(self, kind: ZoneKind) -> list[_Piece]:
         if not self.spine:
             return []
         pieces = [self._extremity(self.spine[-1], "head")]
@@ -189,17 +204,27 @@ class _Figure:
         neck = next(
             bone for bone in self.spine[self.spine.index(trunk[-1]) if trunk else 0 :] if bone not in trunk
         )
-        top = self.at[neck]
-        if trunk and not self._long(self.at[trunk[-1]], top) and neck != self.spine[-1]:
-            # Some rigs start the neck at the last bone of the spine, well below the shoulders' top.
-            top = (top + self.at[self.spine[self.spine.index(neck) + 1]]) / 2
-        if self._long(top, self.at[self.spine[-1]]):
-            pieces.append(_Piece(neck, "neck", top, self.at[self.spine[-1]], self._radius("neck")))
+        top, head = self.at[neck], self.at[self.spine[-1]]
+        shoulders = [self.at[bone] for bone in self.bones if self.parts[bone] == "upper_arm"]
+        if shoulders and trunk and not self.level and self._long(top, head):
+            # Some rigs start the neck well below the shoulders.
+            rise = head - top
+            share = (np.mean(shoulders, axis=0) - top) @ rise / (rise @ rise)
+            top = top + rise * np.clip(share + self._radius("upper_arm") / 2 / np.linalg.norm(rise), 0, 0.6)
+        # The round ends of capsules already fill a short neck.
+        if self._long(top, head) and (
+            kind == "hitpoint" or np.linalg.norm(head - top) > 1.3 * self._radius("neck")
+        ):
+            pieces.append(_Piece(neck, "neck", top, head, self._radius("neck")))
         if trunk:
             along = np.linalg.norm(self.at[trunk] - self.at[trunk[0]], axis=1)
-            length = np.linalg.norm(top - self.at[trunk[0]])
-            cuts = sorted({int(np.abs(along - share * length).argmin()) for share in _TRUNK_CUTS})
-            bones = [trunk[cut] for cut in cuts if cut == 0 or self._long(self.at[trunk[cut]], top)]
+            length, least = np.linalg.norm(top - self.at[trunk[0]]), _SHORTEST_TRUNK * self.size
+            cuts = [0]
+            for share in _TRUNK_CUTS:
+                cut = int(np.abs(along - share * length).argmin())
+                if along[cuts[-1]] + least <= along[cut] <= length - least:
+                    cuts.append(cut)
+            bones = [trunk[cut] for cut in cuts]
             for bone, end in reversed(list(zip(bones, [*self.at[bones[1:]], top], strict=True))):
                 part: Part = "chest" if bone == bones[-1] else "pelvis" if bone == bones[0] else "spine"
                 start = self.at[bone]
@@ -230,7 +255,9 @@ class _Figure:
                 bone, part, start - heading * usual * 0.2, start + heading * usual * 0.9, radius, (True, True)
             )
         if part == "hand":
-            end = start + heading * max(length, usual * 0.8)
+            fingers = [self.anatomy.tree.chain(child)[-1] for child in self.anatomy.tree.children[bone]]
+            reach = max((float((self.at[finger] - start) @ heading) for finger in fingers), default=0.0)
+            end = start + heading * max(length, usual * 0.8, min(reach, usual * 1.6))
         return _Piece(bone, part, start, end, radius, (False, True))
 
     def _heading(self, bone: int, part: Part) -> Floats:
@@ -256,21 +283,18 @@ class _Figure:
         )
 
     def bridges(self, body: Body) -> list[_Piece]:
-        """Pieces for the shoulders and hips that the trunk does not cover."""
+        """Pieces for the ways from the trunk to a limb or tail that no zone holds with room to spare."""
+        slimmer = replace(body.solids, sizes=body.solids.sizes * (1, _SPARE, _SPARE))
+        holders, radius = self.anatomy.holders, self._radius("clavicle")
         bridged: set[int] = set()
         for bone in self.bones:
-            holder = self.anatomy.holders[bone]
-            if (
-                holder >= 0
-                and self.parts[bone] in ("upper_arm", "thigh")
-                and self.parts[holder] != self.parts[bone]
-            ):
+            holder = holders[bone]
+            leaves_trunk = holder >= 0 and self.parts[holder] in (*TRUNK, "neck", "clavicle")
+            if leaves_trunk and self.parts[bone] not in (*TRUNK, "neck", "clavicle", "head"):
                 points = np.linspace(self.at[holder], self.at[bone], 16)
-                if body.solids.distances(points).min(axis=0).max() > 0.002 * self.size:
+                if slimmer.distances(points).min(axis=0).max() > 1e-3 * self.size:
                     twin = self.anatomy.twins[bone]
-                    bridged |= {bone} if twin is None or self.anatomy.holders[twin] < 0 else {bone, twin}
-        radius = self._radius("clavicle")
-        holders = self.anatomy.holders
+                    bridged |= {bone} if twin is None or holders[twin] < 0 else {bone, twin}
         return [
             _Piece(holders[bone], "clavicle", self.at[holders[bone]], self.at[bone], radius)
             for bone in sorted(bridged)
@@ -279,11 +303,12 @@ class _Figure:
     def zones(self, character: Character, pieces: list[_Piece], kind: ZoneKind) -> tuple[Zone, ...]:
         zones = [self._zone(character, piece, kind) for piece in pieces]
         heights = {(piece.bone, piece.part): zone.height for piece, zone in zip(pieces, zones, strict=True)}
-        return tuple(
-            replace(zone, index=index, height=max(zone.height, heights.get((twin, piece.part), 0.0)))
-            for index, (piece, zone) in enumerate(zip(pieces, zones, strict=True), 1)
-            for twin in [self.anatomy.twins[piece.bone] or -1]
-        )
+        equalled = []
+        for index, (piece, zone) in enumerate(zip(pieces, zones, strict=True), 1):
+            twin = self.anatomy.twins[piece.bone]
+            other = 0.0 if twin is None else heights.get((twin, piece.part), 0.0)
+            equalled.append(replace(zone, index=index, height=max(zone.height, other)))
+        return tuple(equalled)
 
     def _zone(self, character: Character, piece: _Piece, kind: ZoneKind) -> Zone:
         build, radius, cylinder = _BUILDS[piece.part], piece.radius, kind == "hitpoint"
@@ -302,7 +327,7 @@ class _Figure:
         nearest = 0 if cylinder and abs(own[0]) > 0.8 else int(np.abs(own).argmax())
         if max(half, radius / 2) * math.sqrt(max(1 - own[nearest] ** 2, 0)) <= _STRAY[kind] * radius:
             own = np.eye(3)[nearest]
-        decimals = _decimals(self.size)
+        decimals = decimals_for(self.size)
         zone = Zone(
             index=0,
             kind=kind,

@@ -45,7 +45,7 @@ class LoggedShot:
     def said(self) -> str:
         """What the game reported, to show."""
         zone = f"zone {self.zone}" if isinstance(self.zone, int) else self.zone
-        return ", ".join(filter(None, (zone, self.damage is not None and f"{figure(self.damage)} damage")))
+        return ", ".join(filter(None, (zone, "" if self.damage is None else f"{figure(self.damage)} damage")))
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -106,10 +106,9 @@ class Comparison:
     @property
     def verdict(self) -> str:
         if not self.judged:
-            return (
-                f"{counted(len(self.rows), 'shot')} traced. The log names no zone or damage to compare with."
-            )
-        now = f"{self.current.agreeing:,} of {counted(self.judged, 'shot')} agree with the {self.current.label}."
+            return f"{counted(len(self.rows), 'shot')} traced. The log names no zone or damage."
+        share = f"{self.current.agreeing:,} of {counted(self.judged, 'shot')}"
+        now = f"{share} agree with the {self.current.label}."
         if self.best != self.current:
             return f"{now} The best is the {self.best.label}, with {self.best.agreeing:,}."
         return f"{now} No other setting does better." if self.disagreeing else now
@@ -143,7 +142,7 @@ def compare_shots(
 ) -> Comparison:
     """`clip` and `time` pose the rows that name no pose. Errors and warnings give a line but no file.
 
-    A named zone agrees when the damage rule counts it: any zone crossed under `sum`, the nearest under `first`.
+    A named zone agrees when the damage rule counts it: any that pays under `sum`, the nearest under `first`.
     """
     by_moment: dict[Moment, list[int]] = defaultdict(list)
     for place, shot in enumerate(shots):

@@ -14,7 +14,7 @@ import numpy as np
 from rayscope.errors import InputError
 from rayscope.geometry.ray import Ray
 from rayscope.geometry.solids import Indices
-from rayscope.geometry.transforms import Floats, perpendiculars
+from rayscope.geometry.transforms import Floats, floats, perpendiculars
 from rayscope.hits.character import Body
 from rayscope.hits.damage import Tariff
 from rayscope.hits.options import TraceOptions
@@ -189,7 +189,7 @@ def _scattered(axis: Floats, count: int, spread: float, seed: int) -> Floats:
     parts = np.column_stack(
         [np.cos(angles), np.sin(angles) * np.cos(around), np.sin(angles) * np.sin(around)]
     )
-    return parts @ np.array([axis, *perpendiculars(axis)])
+    return floats(parts @ np.array([axis, *perpendiculars(axis)]))
 
 
 def _spacing(body: Body, direction: Floats) -> float:

@@ -190,7 +190,7 @@ def _unnamed_head(tree: Tree, start: int, sided: list[bool], up: Floats) -> int 
     chain = max(map(tree.chain, necks), key=lambda line: float(tree.positions[line[-1]] @ up))
     chain = [bone for bone in chain if not sided[bone]]
     ends_in_marker = len(chain) > 2 and chain[-1] not in tree.tips and tree.named_parts[chain[-1]] is None
-    return next((bone for bone in chain if len(tree.children[bone]) > 1), chain[-1 - ends_in_marker])
+    return next((bone for bone in chain if len(tree.children[bone]) > 2), chain[-1 - ends_in_marker])
 
 
 def _leftward(skeleton: Skeleton, tree: Tree, parts: dict[int, Part], up: Floats) -> Floats:

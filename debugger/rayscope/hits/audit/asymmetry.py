@@ -21,11 +21,11 @@ def asymmetries(subject: Subject) -> Iterator[Finding]:
     for zone in subject.rest.zones:
         anchor, twin = character.anchors.get(zone.bone), twins.get(zone.index)
         if twin and zone.index < twin.index and (differences := list(_differences(subject, zone, twin))):
-            message = f"{named(zone)} and {named(twin)} differ: {listed(differences)}. Mirror the better one onto the other."
+            message = f"{named(zone)} and {named(twin)} differ: {listed(differences)}. Mirror one of them."
             yield subject.finding("asymmetry", message, (zone, twin))
-        elif (
-            not twin and anchor and body.parts[anchor.bone] and (bare := body.twins[anchor.bone]) is not None
-        ):
+        elif twin or not anchor or zone.kind == "area" or not body.parts[anchor.bone]:
+            continue
+        elif (bare := body.twins[anchor.bone]) is not None:
             message = f"{named(zone)} has no twin on {character.rig.skeleton.bones[bare]}. Mirror it."
             yield subject.finding("asymmetry", message, (zone,))
 

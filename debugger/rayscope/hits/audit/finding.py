@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 from rayscope.geometry.ray import Ray
-from rayscope.geometry.transforms import Floats, normalised, vec3
+from rayscope.geometry.transforms import Floats, floats, normalised, vec3
 from rayscope.hits.character import Body, Character
 from rayscope.hits.options import TraceOptions
 from rayscope.hits.zone import Zone
@@ -66,10 +66,10 @@ class Subject:
     @cached_property
     def size(self) -> float:
         """The body's, which thresholds are shares of."""
-        rig = self.character.rig
+        has_extent = np.ptp(self.anatomy.tree.positions, axis=0).any()
         return (
-            self.anatomy.size * rig.scale
-            if self.anatomy.tree.positions.std(axis=0).any()
+            self.anatomy.size * self.character.rig.scale
+            if has_extent
             else 2 * self.rest.solids.enclosure[1] or 1.0
         )
 
@@ -77,7 +77,7 @@ class Subject:
         """(m, 3) origins, outside every zone, of shots that pass through the points."""
         centre, radius = self.options.solids(body).enclosure
         to_clear = np.sum((points - centre) * directions, axis=-1, keepdims=True) + 1.05 * radius
-        return points - directions * np.maximum(to_clear, self.size)
+        return floats(points - directions * np.maximum(to_clear, self.size))
 
     def finding(
         self,
@@ -93,8 +93,8 @@ class Subject:
             zones=tuple(zone.index for zone in zones),
             clip=self.clip.name if self.clip else None,
             frame=self.frames[0] if frame is None else frame,
-            origin=shot and vec3(shot.origin),
-            direction=shot and vec3(shot.direction),
+            origin=vec3(shot.origin) if shot else None,
+            direction=vec3(shot.direction) if shot else None,
         )
 
     def how_often(self, count: int) -> str:

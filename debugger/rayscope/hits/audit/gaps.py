@@ -96,23 +96,29 @@ class Gaps(Check):
         subject = self.subject
         for group, gap in sorted(self._worst.items(), key=lambda item: -item[1].width):
             zones = tuple(subject.rest.zones[row] for row in gap.rows)
+            bone, often = subject.anatomy.tree.names[gap.bone], subject.how_often(self._seen[group])
             message = (
-                f"Shots pass between {' and '.join(map(named, zones))}{subject.how_often(self._seen[group])}: "
-                f"up to {length(gap.width)} of the bone {subject.character.rig.skeleton.bones[gap.bone]} is bare. "
-                "Lengthen one of them, or add a zone there."
+                f"Shots pass between {' and '.join(map(named, zones))}{often}, where up to "
+                f"{length(gap.width)} of {bone} is bare. Lengthen one of them, or add a zone there."
             )
             yield subject.finding("gap", message, zones, gap.frame, gap.shot)
 
 
 def _links(subject: Subject) -> tuple[Indices, list[int]]:
-    """The stretches of bone with a zone on each side: (k, 2) places among the joints and then the zones'
-    centres. Stretches with the same group lead to the same zone, and make one finding."""
+    """The stretches of bone with a zone on each side, and each one's group.
+
+    A stretch is two places among the joints and then the zones' centres. Those that lead to the same
+    zone are one group, which makes one finding.
+    """
     body, anchors = subject.anatomy, subject.character.anchors
     carried: dict[int, list[int]] = defaultdict(list)
+    adopted = set()
     for row, zone in enumerate(subject.rest.zones):
         if anchor := anchors.get(zone.bone):
             # A zone on a twist bone or a finger counts for the part that holds it.
             bone = anchor.bone if body.parts[anchor.bone] else body.holders[anchor.bone]
+            if bone != anchor.bone:
+                adopted.add(row)
             if bone >= 0:
                 carried[bone].append(row)
     total = sum(map(len, carried.values()))
@@ -125,7 +131,7 @@ def _links(subject: Subject) -> tuple[Indices, list[int]]:
         if bone in carried:
             if bone not in leads_to and total > 1:
                 # The last zone of a limb may itself start some way past its joint.
-                own = [row for row in carried[bone] if anchors[subject.rest.zones[row].bone].bone == bone]  # type: ignore[union-attr]
+                own = [row for row in carried[bone] if row not in adopted]
                 links += [(bone, len(body.parts) + row) for row in own]
                 groups += [bone] * len(own)
             leads_to[bone] = bone

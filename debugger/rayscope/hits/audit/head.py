@@ -12,6 +12,7 @@ from rayscope.geometry.transforms import Floats, normalised, perpendiculars
 from rayscope.hits.audit.finding import Check, Finding, Subject, across, length, listed, named
 from rayscope.hits.barrage import cast_rays
 from rayscope.hits.character import Body
+from rayscope.hits.fit import decimals_for
 from rayscope.hits.headshot import head_sphere
 from rayscope.values import figure
 
@@ -81,11 +82,15 @@ class HeadBlocked(Check):
         if worst := self._worst:
             zones = self.subject.rest.zones
             head, blockers = zones[self._heads[0]], [zones[row] for row in worst.rows]
+            often = (
+                f" Much of it is hidden{self.subject.how_often(self._seen)}."
+                if self.subject.frames[1:]
+                else ""
+            )
             message = (
                 f"From the {_VIEWS[worst.view]}, {worst.share:.0%} of {named(head)} is behind "
-                f"{listed([named(zone) for zone in blockers])}, where a shot pays {figure(worst.damage)} and not "
-                f"{figure(self._full)}. Over {BLOCKED_SHARE:.0%} is hidden{self.subject.how_often(self._seen)}. "
-                "Shrink what is in the way, or let the highest multiplier win."
+                f"{listed([named(zone) for zone in blockers])}, where a shot pays {figure(worst.damage)} "
+                f"and not {figure(self._full)}.{often} Shrink what is in the way, or use the highest rule."
             )
             yield self.subject.finding("head_blocked", message, (head, *blockers), worst.frame, worst.shot)
 
@@ -118,7 +123,7 @@ class OnlineHead(Check):
             return
         middle = (centres.min(axis=0) + centres.max(axis=0)) / 2
         offset = (middle - character.location) @ rig.actor_axes * character.unreal_flip
-        decimals = math.ceil(-math.log10(subject.size / 200))
+        decimals = decimals_for(subject.size)
         parts = ",".join(
             f"{axis}={figure(round(part, decimals))}"
             for axis, part in zip("XYZ", offset.tolist(), strict=True)
@@ -127,7 +132,8 @@ class OnlineHead(Check):
         too_small = f", and enlarge the sphere to {length(wander)}" if wander >= self._online.radius else ""
         message = (
             f"The head's centre is outside the online head sphere{subject.how_often(outside)}: "
-            f"{length(float(distances[worst]))} from its centre, against a radius of {length(self._online.radius)}. "
+            f"{'up to ' if centres[1:].size else ''}{length(float(distances[worst]))} from its centre, "
+            f"against a radius of {length(self._online.radius)}. "
             f"Set OnlineHeadshotOffset=({parts}){too_small}."
         )
         away = normalised(centres[worst] - self._online.centre)[None]

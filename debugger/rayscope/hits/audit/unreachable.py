@@ -65,8 +65,9 @@ class Unreachable(Check):
         result = cast_rays(body, origins, -_OUTWARD, subject.options)
         takers = Counter(result.rows[result.counts].tolist()).most_common(1)
         cover = body.zones[takers[0][0]] if takers else body.zones[row]
+        rule = subject.options.tariff(body).rule
         message = (
-            f"No shot counts for {named(body.zones[row])} under the {subject.options.tariff(body).rule} rule: "
+            f"No shot counts for {named(body.zones[row])} under the {rule} rule: "
             f"from every side another zone takes it, mostly {named(cover)}. Enlarge it, move it or delete it."
         )
         head_on = -body.character.rig.forward
