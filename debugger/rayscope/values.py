@@ -74,7 +74,7 @@ def figure(number: float, digits: int = 5) -> str:
         return "0"
     if not 1e-4 <= abs(number) < 1e15:
         return f"{number:.3g}"
-    decimals = max(digits - 1 - math.floor(math.log10(abs(number))), 0)
+    decimals = decimals_for(number, digits)
     text = f"{number:.{min(decimals, digits + 1)}f}"
     return text.rstrip("0").rstrip(".") if "." in text else text
 
@@ -85,3 +85,13 @@ def figures(vector: Iterable[float], digits: int = 5) -> str:
 
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def decimals_for(size: float, digits: int) -> int:
+    """The decimals that give a number of this size so many significant digits, and at least its whole ones."""
+    return max(digits - 1 - math.floor(math.log10(abs(size))), 0) if size else digits
+
+
+def rounded(number: float, digits: int = 3) -> float:
+    """Short enough to keep in a file."""
+    return round(float(number), decimals_for(number, digits))

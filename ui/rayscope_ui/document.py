@@ -42,6 +42,8 @@ class Document(QObject):
         self._assets: dict[Path, RigFile] = {}
         self.setup: Setup = resolve(self.scene, ())
         self.is_sample = False
+        self.reloads = 0
+        """Counts the times that the files were read again."""
         self._stale: set[Path] = set()
         self._watcher = QFileSystemWatcher(self)
         self._watcher.fileChanged.connect(self._file_changed)
@@ -69,6 +71,14 @@ class Document(QObject):
     @property
     def is_modified(self) -> bool:
         return self.scene != self._saved
+
+    @property
+    def saved_setup(self) -> Setup | None:
+        """The scene as it was last opened or saved, if that still fits the files."""
+        try:
+            return self._saved and self._resolved(self._saved)
+        except InputError:
+            return None
 
     @property
     def undo_label(self) -> str | None:
@@ -132,6 +142,10 @@ class Document(QObject):
     def end_gesture(self) -> None:
         self._gesture = None
 
+    def forget_history(self) -> None:
+        self._steps, self._at = [(self.scene, "")], 0
+        self.changed.emit()
+
     def undo(self) -> None:
         self._go_to(self._at - 1)
 
@@ -192,6 +206,7 @@ class Document(QObject):
             self._steps[self._at :] = [(scene, "Reload")]
             self._source, self._saved, self._gesture = source, scene, None
         self._watch()
+        self.reloads += 1
         self.reloaded.emit()
         self.changed.emit()
 

@@ -15,6 +15,7 @@ from rayscope_samples import FIRST_SAMPLE, sample_path
 from rayscope_ui import dialogs
 from rayscope_ui.images import save_png
 from rayscope_ui.own_copy import save_own_copy
+from rayscope_ui.widgets.fields import commit_typing
 
 if TYPE_CHECKING:
     from rayscope_ui.window import Window
@@ -46,7 +47,7 @@ class FileActions:
         return recent[0][0].parent if recent else Path.cwd()
 
     def may_discard(self) -> bool:
-        self._window.commit_typing()
+        commit_typing()
         if not self._document.is_modified:
             return True
         answer = dialogs.ask(self._window, "This scene has unsaved changes.", ["Save", "Discard", "Cancel"])
@@ -108,7 +109,7 @@ class FileActions:
         return path is not None and self._save_to(path)
 
     def _save_to(self, path: Path) -> bool:
-        self._window.commit_typing()
+        commit_typing()
         document, scene = self._document, self._window.stamped_scene()
         save = save_own_copy if document.is_sample else type(document).save
         if not self._attempt(lambda: save(document, path, scene)):

@@ -12,6 +12,9 @@ from rayscope.progress import Cancelled, Progress
 
 Result = TypeVar("Result")
 
+SETTLE_MS = 120
+"""A wait before work that follows every edit, so that it takes no time from a drag."""
+
 _POLL_MS = 10
 _pool = ThreadPoolExecutor(4, "rayscope")
 _running: set[Future[Any]] = set()
@@ -19,12 +22,15 @@ _running: set[Future[Any]] = set()
 
 class _Request:
     def __init__(self, work: Callable[[Progress], Any], deliver: Callable[[Any], None]) -> None:
-        self.deliver = deliver
+        self._work, self.deliver = work, deliver
         self.share = 0.0
         self.wanted = True
+        self.future: Future[Any] | None = None
+
+    def begin(self) -> None:
         # Python collects garbage on whichever thread allocates, and a widget must die on the UI's.
         gc.disable()
-        self.future = _pool.submit(work, self._progress)
+        self.future = _pool.submit(self._work, self._progress)
         _running.add(self.future)
         self.future.add_done_callback(_finished)
 
@@ -53,19 +59,21 @@ class Job(QObject):
         self._request: _Request | None = None
         self.failure: InputError | None = None
         """What the latest request ended with, if it met bad input."""
-        self._timer = QTimer(self, interval=_POLL_MS)
+        self._timer = QTimer(self)
         self._timer.timeout.connect(self._poll)
 
     @property
     def busy(self) -> bool:
         return self._request is not None
 
-    def start(self, work: Callable[[Progress], Result], deliver: Callable[[Result], None]) -> None:
+    def start(
+        self, work: Callable[[Progress], Result], deliver: Callable[[Result], None], after_ms: int = 0
+    ) -> None:
         """Cancels what is running. `deliver` gets the result on the UI thread."""
         if self._request:
             self._request.wanted = False
         self._request, self.failure = _Request(work, deliver), None
-        self._timer.start()
+        self._timer.start(after_ms)
         self.busy_changed.emit(True)
 
     def cancel(self) -> None:
@@ -79,6 +87,10 @@ class Job(QObject):
     def _poll(self) -> None:
         request = self._request
         if request is None:
+            return
+        if request.future is None:
+            request.begin()
+            self._timer.start(_POLL_MS)
             return
         if not request.future.done():
             self.progressed.emit(request.share)

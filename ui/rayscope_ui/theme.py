@@ -145,7 +145,7 @@ QTabBar::tab:selected {{ color: {text}; border-bottom-color: {accent}; }}
 QTabBar::tab:selected:focus {{ background: {selection}; }}
 #tabs::tab {{ padding: 7px 22px; }}
 QTableView, QPlainTextEdit {{ border: none; background: {canvas}; }}
-QListView {{ border: 1px solid {line}; border-radius: 4px; background: {canvas}; }}
+QListView, QTableView[boxed="true"] {{ border: 1px solid {line}; border-radius: 4px; background: {canvas}; }}
 QHeaderView {{ background: {canvas}; }}
 QHeaderView::section {{
     color: {muted}; background: {canvas}; border: none; border-bottom: 1px solid {line}; padding: 2px 4px;

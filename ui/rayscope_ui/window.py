@@ -4,9 +4,9 @@ import importlib
 from pathlib import Path
 
 from msgspec.structs import replace
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QApplication, QMainWindow, QMenuBar, QStackedWidget, QTabBar, QWidget
+from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEvent
+from PySide6.QtWidgets import QAbstractButton, QMainWindow, QMenuBar, QStackedWidget, QTabBar, QWidget
 
 from rayscope.errors import suggestion
 from rayscope.scene.model import Scene
@@ -19,7 +19,6 @@ from rayscope_ui.preferences import Preferences
 from rayscope_ui.tab import Tab
 from rayscope_ui.theme import ThemeName, apply_theme, font
 from rayscope_ui.widgets.controls import Line, Tone, ToolButton, row
-from rayscope_ui.widgets.fields import TextField
 
 TABS: dict[TabName, str] = {"pong": "Pong", "hits": "Hitpoints"}
 _STATUS_MS = 12_000
@@ -104,10 +103,13 @@ class Window(QMainWindow):
     def is_busy(self) -> bool:
         return any(job.busy for job in self.findChildren(Job))
 
-    def commit_typing(self) -> None:
-        """A value that is typed but not yet entered counts when saving or closing."""
-        if isinstance(field := QApplication.focusWidget(), TextField):
-            field.commit()
+    def event(self, event: QEvent) -> bool:
+        # Space plays, except on a control that it would press.
+        overriding = event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent)
+        if overriding and event.key() == Qt.Key.Key_Space and isinstance(self.focusWidget(), QAbstractButton):  # type: ignore[attr-defined]
+            event.accept()
+            return True
+        return super().event(event)
 
     def stamped_scene(self) -> Scene:
         scene = self.document.scene

@@ -137,6 +137,10 @@ def resolve(scene: Scene, files: Sequence[RigFile]) -> Setup:
 def _rig(settings: RigSettings, files: Sequence[RigFile], scale: float) -> tuple[Rig, Clip | None]:
     """The rig, and the clip that plays unless another is named."""
     best = max((file for file in files if file.skeleton), key=lambda file: file.authority, default=None)
+    if best is None and (animation := next((file for file in files if file.clips), None)):
+        raise InputError(
+            "it holds an animation but no hierarchy: name its mesh, such as the .psk, too", animation.path
+        )
     skeleton = best.skeleton if best and best.skeleton else standin.skeleton()
     # A file given by name comes before a `$sequence` of the same name.
     ordered = sorted(files, key=lambda file: not file.is_animation)

@@ -119,6 +119,7 @@ def action(parent: QWidget, name: str, text: str, act: Callable[[], object], key
 
 def button(name: str, text: str, tip: str, act: Callable[[], object]) -> QPushButton:
     result = QPushButton(text)
+    result.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     result.setObjectName(name)
     result.setToolTip(plain_tip(tip))
     result.clicked.connect(lambda: act())

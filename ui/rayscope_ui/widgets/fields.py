@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit
+from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QLineEdit
 
 from rayscope.errors import InputError
 from rayscope.values import figure, figures, parse_number, parse_vector
@@ -91,6 +91,12 @@ class TextField(QLineEdit):
             self.clearFocus()
         else:
             super().keyPressEvent(event)
+
+
+def commit_typing() -> None:
+    """A value that is typed but not yet entered counts when saving or closing."""
+    if isinstance(field := QApplication.focusWidget(), TextField):
+        field.commit()
 
 
 class _Stepped(TextField):
@@ -203,6 +209,7 @@ class Switch(QCheckBox):
 
     def __init__(self, text: str) -> None:
         super().__init__(text)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.clicked.connect(lambda: self.edited.emit(self.isChecked()))
 
     def show_value(self, value: object) -> None:

@@ -1,14 +1,14 @@
 """The side panel: sections that fold away, and forms of labelled fields."""
 
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFormLayout, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFormLayout, QLayout, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
 
 from rayscope_ui.document import Document
 from rayscope_ui.theme import font
-from rayscope_ui.widgets.controls import Label, ToolButton, column, plain_tip, restyle
+from rayscope_ui.widgets.controls import Label, ToolButton, column, plain_tip, restyle, row
 from rayscope_ui.widgets.fields import Field, Switch, TextField
 
 SomeField = TypeVar("SomeField", bound=Field)
@@ -26,12 +26,15 @@ class Form(QWidget):
         super().__init__()
         self._name, self._document = name, document
         self.fields: dict[str, Field] = {}
+        self._rows: dict[str, int] = {}
         self._layout = QFormLayout(self)
         self._layout.setContentsMargins(0, 0, 0, 0)
         self._layout.setVerticalSpacing(4)
         self._layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
 
-    def add(self, key: str, label: str, field: SomeField, tip: str) -> SomeField:
+    def add(
+        self, key: str, label: str, field: SomeField, tip: str, beside: QWidget | None = None
+    ) -> SomeField:
         """A `Switch` carries its own text, so give it no label."""
         self.fields[key] = field
         field.setObjectName(f"{self._name}_{key}")
@@ -40,11 +43,12 @@ class Form(QWidget):
         field.edited.connect(lambda value: self.edited.emit(key, value))
         if isinstance(field, TextField):
             field.rejected.connect(self._document.refused)
+        self._rows[key] = self._layout.rowCount()
         if label:
             caption = Label(label, "muted")
             caption.setFixedWidth(_LABEL_WIDTH)
             caption.setToolTip(field.toolTip())
-            self._layout.addRow(caption, field)
+            self._layout.addRow(caption, row((field, 2), (beside, 3), spacing=6) if beside else field)
         else:
             self._layout.addRow(field)
         return field
@@ -55,8 +59,8 @@ class Form(QWidget):
             self.fields[key].show_value(values[key])
 
     def show_row(self, key: str, visible: bool) -> None:
-        if self._layout.isRowVisible(self.fields[key]) != visible:
-            self._layout.setRowVisible(self.fields[key], visible)
+        if self._layout.isRowVisible(self._rows[key]) != visible:
+            self._layout.setRowVisible(self._rows[key], visible)
 
 
 class Section(QWidget):
@@ -73,10 +77,14 @@ class Section(QWidget):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
-        layout.addWidget(self.heading)
+        self._top = row((self.heading, 1))
+        layout.addWidget(self._top)
         layout.addWidget(self._content)
         self.heading.toggled.connect(self.expand)
         self.expand(expanded)
+
+    def add_to_heading(self, widget: QWidget) -> None:
+        cast(QLayout, self._top.layout()).addWidget(widget)
 
     def expand(self, expanded: bool = True) -> None:
         self.heading.setChecked(expanded)

@@ -12,7 +12,7 @@ from PySide6.QtCore import QPersistentModelIndex as Persistent
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QTableView
 
-from rayscope_ui.theme import theme
+from rayscope_ui.theme import font, theme
 from rayscope_ui.widgets.controls import plain_tip
 
 ROW_HEIGHT = 22
@@ -37,6 +37,7 @@ class Row:
     """Drawn in the first cell."""
     tip: str = ""
     """The row's tooltip; without one, a cell's is its own text."""
+    bold: bool = False
 
 
 class _Model(QAbstractTableModel):
@@ -75,6 +76,8 @@ class _Model(QAbstractTableModel):
             return row.cells[index.column()]
         if role == _TIP:
             return plain_tip(row.tip or row.cells[index.column()])
+        if role == _FONT:
+            return font(bold=True) if row.bold else None
         if role == _COLOUR:
             return QColor(row.colour) if row.colour else None
         return row.swatch if index.column() == 0 else None
@@ -82,8 +85,8 @@ class _Model(QAbstractTableModel):
 
 _roles = Qt.ItemDataRole
 _DISPLAY, _TIP, _COLOUR = _roles.DisplayRole.value, _roles.ToolTipRole.value, _roles.ForegroundRole.value
-_ALIGNMENT = _roles.TextAlignmentRole.value
-_FROM_ROW = {_DISPLAY, _TIP, _COLOUR, _roles.DecorationRole.value}
+_ALIGNMENT, _FONT = _roles.TextAlignmentRole.value, _roles.FontRole.value
+_FROM_ROW = {_DISPLAY, _TIP, _COLOUR, _FONT, _roles.DecorationRole.value}
 
 
 class ResultTable(QTableView):

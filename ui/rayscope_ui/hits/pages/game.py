@@ -1,0 +1,130 @@
+"""The game's own shots beside our trace of them."""
+
+from msgspec.structs import replace
+
+from rayscope.geometry.transforms import vec3
+from rayscope.hits.logged import ComparedShot, Comparison
+from rayscope.scene.editing import LATEST_SHOT, with_rig, with_trace
+from rayscope.scene.rig_tables import Shot
+from rayscope.scene.shot_log import compare_log
+from rayscope_ui import dialogs
+from rayscope_ui.hits.bench import Bench
+from rayscope_ui.hits.pages.page import Page
+from rayscope_ui.jobs import SETTLE_MS, Job
+from rayscope_ui.theme import theme
+from rayscope_ui.widgets.controls import Line, button, column, fill, row
+from rayscope_ui.widgets.job_bar import JobBar
+from rayscope_ui.widgets.table import Column, ResultTable, Row
+
+_COLUMNS = (
+    Column("Agrees", 66),
+    Column("Line", 48, True),
+    Column("Frame", 54, True),
+    Column("   The game", 200),
+    Column("Our trace"),
+)
+_INVITATION = "Drop a CSV of the shots that your game logged, to see where it and our trace disagree."
+
+
+class GamePage(Page):
+    title = "Game shots"
+
+    def __init__(self, bench: Bench) -> None:
+        super().__init__(bench)
+        self._job = Job(self)
+        self._asked: object = None
+        self._comparison: Comparison | None = None
+        self._rows: list[ComparedShot] = []
+        self._table = ResultTable("game_table", _COLUMNS)
+        self._table.chosen.connect(self._show_shot)
+        self._settings = ResultTable("game_settings", (Column("Setting", 210), Column("Agree", 60, True)))
+        self._settings.setFixedWidth(300)
+        self._settings.chosen.connect(self._use_setting)
+        self._verdict = Line(name="game_verdict")
+        self._close = button(
+            "game_close", "Close", "Take the log of shots out of the scene", lambda: self._use(None)
+        )
+        choose = button("game_open", "Open…", "Choose a CSV of logged shots", self._choose)
+        self._status = row((self._verdict, 1), choose, self._close, margins=(8, 3))
+        progress = JobBar("game", "Tracing the game's shots…", self._job)
+        progress.cancelled.connect(lambda: self._show_nothing("Cancelled. Press F5 to try again."))
+        self._job.failed.connect(lambda message: self._show_nothing(bench.document.short(message)))
+        self._job.busy_changed.connect(self._status.setHidden)
+        fill(self, column(progress, self._status, (row((self._table, 1), self._settings, spacing=1), 1)))
+
+    def refresh(self) -> None:
+        setup = self.bench.setup
+        name = setup.scene.shot_log
+        self._close.setVisible(name is not None)
+        asked, self._asked = (
+            self._asked,
+            (name, setup.settings, setup.files, setup.options(), self.bench.document.reloads),
+        )
+        if asked == self._asked:
+            return
+        if name is None:
+            self._job.cancel()
+            self._show_nothing(_INVITATION)
+            return
+        path, moment = self.bench.document.folder / name, self.bench.moment
+        self._job.start(
+            lambda progress: compare_log(setup, path, moment, progress), self._show, after_ms=SETTLE_MS
+        )
+
+    def _choose(self) -> None:
+        for path in dialogs.choose_files(self, "Open a log of shots", self.bench.document.folder)[:1]:
+            self._use(str(path))
+
+    def _use(self, name: str | None) -> None:
+        self.bench.document.edit(replace(self.bench.setup.scene, shot_log=name), "Change the log of shots")
+
+    def _show_nothing(self, why: str) -> None:
+        self._comparison, self._rows = None, []
+        self._table.empty_text = why
+        self._table.show_rows([])
+        self._settings.hide()
+        self._verdict.show_text("")
+
+    def _show(self, comparison: Comparison) -> None:
+        self._comparison = comparison
+        rows = self._rows = sorted(comparison.rows, key=lambda each: each.agrees is not False)
+        self._table.show_lazily(len(rows), lambda place: _row(rows[place]))
+        text = "  ".join((comparison.verdict, *map(self.bench.document.short, comparison.warnings)))
+        self._verdict.show_text(text, "warning" if comparison.disagreeing else "good")
+        self._settings.setVisible(bool(comparison.judged))
+        self._settings.show_rows(
+            [
+                Row(
+                    (each.label, f"{each.agreeing:,}"),
+                    tip="Click to use this setting",
+                    bold=each == comparison.best,
+                )
+                for each in comparison.settings
+            ]
+        )
+        self._settings.select_rows([comparison.settings.index(comparison.current)])
+
+    def _use_setting(self, places: list[int]) -> None:
+        if self._comparison and places:
+            setting = self._comparison.settings[places[0]]
+            scene = with_trace(self.bench.setup.scene, None, "test", setting.test)
+            self.bench.document.edit(
+                with_rig(scene, squared_radius=setting.squared_radius), f"Use the {setting.label}"
+            )
+
+    def _show_shot(self, places: list[int]) -> None:
+        if places and not self._job.busy:
+            chosen = self._rows[places[0]]
+            ray = chosen.shot.ray
+            self.bench.go_to((chosen.clip, chosen.time))
+            length = ray.length if ray.length < float("inf") else None
+            self.bench.fire(
+                Shot(name=LATEST_SHOT, origin=vec3(ray.origin), direction=vec3(ray.direction), length=length)
+            )
+
+
+def _row(compared: ComparedShot) -> Row:
+    mark = {True: "✓ yes", False: "✗ no", None: ""}[compared.agrees]
+    frame = compared.clip.frame_at(compared.time) if compared.clip else 0
+    cells = mark, str(compared.shot.line), str(frame), f"   {compared.shot.said}", compared.found
+    return Row(cells, theme().red if compared.agrees is False else "")

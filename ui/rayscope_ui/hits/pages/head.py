@@ -1,0 +1,28 @@
+"""The head check, step by step."""
+
+from rayscope_ui.hits.bench import Bench
+from rayscope_ui.hits.pages.page import Page
+from rayscope_ui.hits.pages.trace import NO_SHOT
+from rayscope_ui.theme import theme
+from rayscope_ui.widgets.controls import fill
+from rayscope_ui.widgets.table import Column, ResultTable, Row
+
+
+class HeadPage(Page):
+    title = "Head check"
+
+    def __init__(self, bench: Bench) -> None:
+        super().__init__(bench)
+        self._table = ResultTable("head_table", (Column("Step", 120), Column("With this shot's numbers")))
+        fill(self, self._table)
+
+    def refresh(self) -> None:
+        result = self.bench.snapshot.trace
+        check = result and result.headshot
+        unset = "This rig has no head check. Choose a head bone in the Head check section, or drop a .uc file here."
+        self._table.empty_text = NO_SHOT if self.bench.setup.character.actor.has_head_settings else unset
+        if not check:
+            self._table.show_rows([])
+            return
+        verdict = Row(check.steps[-1], theme().green if check.hit else theme().red, bold=True)
+        self._table.show_rows([*map(Row, check.steps[:-1]), verdict])

@@ -1,0 +1,94 @@
+"""The selected shot against every zone: hits in order, the total, then the misses."""
+
+from rayscope.hits.trace import Hit, Miss, Trace
+from rayscope.values import counted, figure
+from rayscope_ui.hits.bench import Bench
+from rayscope_ui.hits.colours import zone_colour
+from rayscope_ui.hits.pages.page import Page, ZoneTable
+from rayscope_ui.theme import theme
+from rayscope_ui.widgets.controls import fill
+from rayscope_ui.widgets.table import Column, Row
+
+_COLUMNS = (
+    Column("Order", 72),
+    Column("Bone", 140),
+    Column("Type", 54),
+    Column("Entry", 62, True, "The distance along the ray at which it enters the zone"),
+    Column("Exit", 62, True, "The distance along the ray at which it leaves"),
+    Column(
+        "d² against r²",
+        126,
+        True,
+        "The squared distance from the zone's centre to the ray, and its squared radius",
+    ),
+    Column("Multiplier", 78, True),
+    Column("Damage", 70, True),
+    Column("", 100),
+)
+NO_ZONES = "This rig has no zones. Press “Fit zones” in the Zone section, or drop a .uc or .qc file here."
+NO_SHOT = "Click the body to fire a shot."
+
+
+class TracePage(Page):
+    title = "Trace"
+
+    def __init__(self, bench: Bench) -> None:
+        super().__init__(bench)
+        self._table = ZoneTable("trace_table", _COLUMNS, bench)
+        fill(self, self._table)
+
+    def refresh(self) -> None:
+        result = self.bench.snapshot.trace
+        self._table.empty_text = NO_SHOT if self.bench.snapshot.body.zones else NO_ZONES
+        if result is None or not result.body.zones:
+            self._table.show_zones([])
+            return
+        hits = [(hit.zone, _hit_row(result, number, hit)) for number, hit in enumerate(result.hits, 1)]
+        misses = [(miss.zone, _miss_row(result, miss)) for miss in result.misses]
+        self._table.show_zones([*hits, (None, _total_row(result)), *misses])
+
+
+def _against(passing: Hit | Miss) -> str:
+    squared = passing.distance_squared
+    if passing.radius is None:
+        return figure(squared, 4)
+    return (
+        f"{figure(squared, 4)} {'<' if squared < passing.radius**2 else '≥'} {figure(passing.radius**2, 4)}"
+    )
+
+
+def _note(result: Trace, passing: Hit | Miss, *notes: str) -> str:
+    other = "distance" if result.options.test == "shape" else "shape"
+    dispute = (
+        f"≠ the {other} test {'misses' if isinstance(passing, Hit) else 'hits'}" if passing.disputed else ""
+    )
+    return "   " + "  ·  ".join(filter(None, (*notes, dispute)))
+
+
+def _hit_row(result: Trace, number: int, hit: Hit) -> Row:
+    if hit.energy_left is not None:
+        note = f"{figure(hit.energy_left, 4)} J left" if hit.energy_left else "the round has stopped"
+    else:
+        note = "does not count" if result.tariff.rule != "sum" and hit.multiplier and not hit.damage else ""
+    numbers = (
+        figure(hit.entry, 4),
+        figure(hit.exit, 4),
+        _against(hit),
+        f"×{figure(hit.multiplier)}",
+        figure(hit.damage),
+    )
+    cells = str(number), hit.zone.label, hit.zone.type, *numbers, _note(result, hit, note)
+    return Row(cells, swatch=zone_colour(hit.zone.type))
+
+
+def _total_row(result: Trace) -> Row:
+    shots = result.shots_to_kill
+    note = f"   {counted(shots, 'shot')} to kill" if shots else "   no damage"
+    rule = f"{result.tariff.rule} rule, {figure(result.tariff.damage)} a shot"
+    return Row(("Total", rule, "", "", "", "", "", figure(result.damage), note), bold=True)
+
+
+def _miss_row(result: Trace, miss: Miss) -> Row:
+    note = _note(result, miss, f"missed by {figure(miss.miss_by, 3)}")
+    cells = "miss", miss.zone.label, miss.zone.type, "", "", _against(miss), "", "", note
+    return Row(cells, theme().muted, zone_colour(miss.zone.type))

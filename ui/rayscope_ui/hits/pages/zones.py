@@ -1,0 +1,88 @@
+"""Every zone: what it pays alone, and its share of the silhouette before and after the changes."""
+
+from rayscope.geometry.transforms import Floats
+from rayscope.hits.coverage import coverage
+from rayscope.hits.damage import shots_to_kill
+from rayscope.hits.zone import Zone
+from rayscope.values import figure
+from rayscope_ui.hits.bench import Bench, Snapshot
+from rayscope_ui.hits.colours import zone_colour
+from rayscope_ui.hits.pages.page import Page, ZoneTable
+from rayscope_ui.hits.pages.trace import NO_ZONES
+from rayscope_ui.hits.viewport import Viewport
+from rayscope_ui.theme import theme
+from rayscope_ui.widgets.controls import fill
+from rayscope_ui.widgets.table import Column, Row
+
+_COLUMNS = (
+    Column("Zone", 62),
+    Column("Bone", 150),
+    Column("Type", 54),
+    Column("Shape", 68),
+    Column("r", 54, True, "The radius in use"),
+    Column("r²", 60, True),
+    Column("Multiplier", 78, True),
+    Column("Damage", 68, True, "Of a shot that crosses this zone alone"),
+    Column("Shots to kill", 90, True),
+    Column("Share", 64, True, "Of the silhouette from the camera's direction, where this zone is met first"),
+    Column("   Since saving", 100, tip="The share and the damage of the saved state → those of now"),
+)
+_MAP_SIZE = 256
+_NOTICEABLE = 0.002
+"""A share changes by less than this when only the map's pixels have shifted."""
+
+Figures = dict[int, tuple[float, float]]
+"""By a zone's index: its share and its damage."""
+
+
+class ZonesPage(Page):
+    title = "Zones"
+
+    def __init__(self, bench: Bench, viewport: Viewport) -> None:
+        super().__init__(bench)
+        self._viewport = viewport
+        self._table = ZoneTable("zones_table", _COLUMNS, bench)
+        self._table.empty_text = NO_ZONES
+        fill(self, self._table)
+
+    def refresh(self) -> None:
+        snapshot, sight = self.bench.snapshot, self._viewport.camera.sight
+        now = before = _figures(snapshot, sight)
+        if (saved := self.bench.document.saved_setup) and saved.settings != snapshot.setup.settings:
+            clip, time = snapshot.moment
+            same_clip = next(
+                (each for each in saved.character.rig.clips if clip and each.name == clip.name), None
+            )
+            before = _figures(Snapshot(saved, (same_clip, time), None), sight, snapshot)
+        zones = snapshot.body.character.zones
+        self._table.show_zones([(zone, _row(snapshot, zone, now, before)) for zone in zones])
+
+
+def _figures(snapshot: Snapshot, sight: Floats, judged_as: Snapshot | None = None) -> Figures:
+    result = coverage(snapshot.body, sight, (judged_as or snapshot).options, _MAP_SIZE)
+    rows = zip(snapshot.body.zones, result.shares.tolist(), result.tariff.alone.tolist(), strict=True)
+    return {zone.index: (share, damage) for zone, share, damage in rows}
+
+
+def _row(snapshot: Snapshot, zone: Zone, now: Figures, before: Figures) -> Row:
+    character = snapshot.body.character
+    radius = zone.solid_size(character.squared_radius)[1] * character.size_factor(zone)
+    radii = ("", "") if zone.shape == "box" else (figure(radius, 4), figure(radius**2, 4))
+    cells = str(zone.index), zone.label, zone.type, zone.shape, *radii
+    if zone.index not in now:
+        why = "the bounds" if zone.bounds else "switched off" if zone.switched_off else "unknown bone"
+        return Row((*cells, "", "", "", "", f"   {why}"), theme().muted, zone_colour(zone.type))
+    share, damage = now[zone.index]
+    shots = shots_to_kill(snapshot.options.health_of(character), damage)
+    paid = f"×{figure(zone.multiplier)}", figure(damage), f"{shots:,}" if shots else "never", f"{share:.1%}"
+    return Row(
+        (*cells, *paid, "   " + _change(before.get(zone.index), share, damage)), swatch=zone_colour(zone.type)
+    )
+
+
+def _change(before: tuple[float, float] | None, share: float, damage: float) -> str:
+    if before is None:
+        return "new"
+    shares = f"{before[0]:.1%} → {share:.1%}" if abs(share - before[0]) >= _NOTICEABLE else ""
+    damages = f"damage {figure(before[1])} → {figure(damage)}" if damage != before[1] else ""
+    return ", ".join(filter(None, (shares, damages)))

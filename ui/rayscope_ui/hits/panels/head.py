@@ -1,0 +1,111 @@
+"""The head check's inputs, and the class's own values: the head, the collision size and health."""
+
+from typing import Any
+
+from rayscope.hits.actor import PROPERTY_NAMES
+from rayscope.hits.adjusting import centred_online_offset
+from rayscope.hits.options import MELEE_SCALE
+from rayscope.scene.editing import with_actor, with_trace
+from rayscope_ui.hits.bench import Bench
+from rayscope_ui.hits.panels.panel import Panel, in_words
+from rayscope_ui.widgets.controls import button
+from rayscope_ui.widgets.fields import Choice, NumberField, Switch, VectorField
+from rayscope_ui.widgets.form import Field, Form
+
+
+class _ActorPanel(Panel):
+    def actor_form(self, *rows: tuple[str, str, Field, str]) -> Form:
+        self._form = Form("actor", self.document)
+        for key, label, field, tip in rows:
+            self._form.add(key, label, field, f"{PROPERTY_NAMES[key]}: {tip}")
+        self._form.edited.connect(self._edit)
+        return self._form
+
+    def _edit(self, key: str, value: Any) -> None:
+        self.document.edit(with_actor(self.bench.setup, **{key: value}), f"Change {PROPERTY_NAMES[key]}")
+
+    def refresh(self) -> None:
+        self._form.show_values(vars(self.bench.setup.character.actor))
+
+
+class HeadPanel(_ActorPanel):
+    def __init__(self, bench: Bench) -> None:
+        super().__init__(bench)
+        self._inputs = inputs = Form("head", self.document)
+        inputs.add(
+            "online",
+            "",
+            Switch("Online"),
+            "A dedicated server does not animate the body, and tests a fixed sphere",
+        )
+        inputs.add("decapitated", "", Switch("Decapitated"), "A body without a head takes no head shot")
+        inputs.add(
+            "additional_scale",
+            "Extra scale",
+            NumberField(),
+            f"AdditionalScale (A): 1 for bullets, {MELEE_SCALE} for melee",
+        )
+        inputs.edited.connect(self._judge)
+        self._bone = Choice()
+        values = self.actor_form(
+            ("head_bone", "Head bone", self._bone, "the bone or socket that the sphere follows"),
+            ("head_radius", "Radius", NumberField(), "the sphere's, before the scales"),
+            ("head_height", "Height", NumberField(), "how far the centre lies along the bone's X"),
+            ("head_scale", "Scale", NumberField(), "multiplies the radius and the height"),
+            (
+                "online_offset",
+                "Online offset",
+                VectorField(3),
+                "the online sphere's centre, from the actor's location",
+            ),
+            ("online_scale", "Online scale", NumberField(), "multiplies the radius online"),
+        )
+        tip = "Set OnlineHeadshotOffset to where the head is in this pose"
+        self._centre = button("head_centre", "Put the online sphere on the head", tip, self._centre_online)
+        self.arrange("head", "Head check", inputs, values, self._centre)
+
+    def refresh(self) -> None:
+        snapshot = self.bench.snapshot
+        self._bone.set_options(self.bone_options("(none)", [snapshot.body.character.actor.head_bone]))
+        super().refresh()
+        self._inputs.show_values(vars(snapshot.options))
+        self._centre.setVisible(snapshot.options.online and centred_online_offset(snapshot.body) is not None)
+
+    def _judge(self, key: str, value: Any) -> None:
+        scene = with_trace(self.document.scene, self.bench.shot_place, key, value)
+        self.document.edit(scene, f"Change {in_words(key)}")
+
+    def _centre_online(self) -> None:
+        if offset := centred_online_offset(self.bench.snapshot.body):
+            self._edit("online_offset", offset)
+
+
+class CollisionPanel(_ActorPanel):
+    def __init__(self, bench: Bench) -> None:
+        super().__init__(bench)
+        values = self.actor_form(
+            ("health", "Health", NumberField(), "what shots to kill are counted against"),
+            ("draw_scale", "Draw scale", NumberField(), "scales the skeleton and the areas"),
+            ("collision_radius", "Radius", NumberField(), "of the upright cylinder round the actor"),
+            (
+                "collision_height",
+                "Height",
+                NumberField(),
+                "half its height, and the height of the actor's location",
+            ),
+            ("extended_collision", "", Switch("Extended collision"), "a second cylinder, for a tall body"),
+            (
+                "extended_offset",
+                "Offset",
+                VectorField(3),
+                "the second cylinder's centre, from the actor's location",
+            ),
+            ("extended_radius", "Radius", NumberField(), "of the second cylinder"),
+            ("extended_height", "Height", NumberField(), "half the second cylinder's height"),
+        )
+        self.arrange("collision", "Health and collision", values)
+
+    def refresh(self) -> None:
+        super().refresh()
+        for key in ("extended_offset", "extended_radius", "extended_height"):
+            self._form.show_row(key, self.bench.setup.character.actor.extended_collision)

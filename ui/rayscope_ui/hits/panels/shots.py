@@ -1,0 +1,116 @@
+"""The list of shots, the selected one's ray, and its pin."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from rayscope.geometry.transforms import vec3
+from rayscope.scene.checking import shot_differences, shot_title
+from rayscope.scene.editing import free_name, spliced, with_pin, with_shot
+from rayscope.scene.expectation import Difference
+from rayscope.scene.resolve import Setup
+from rayscope.scene.rig_tables import Shot
+from rayscope.values import decimals_for
+from rayscope_ui.hits.bench import Bench
+from rayscope_ui.hits.body_painting import body_size, shown_bones
+from rayscope_ui.hits.panels.panel import Panel
+from rayscope_ui.theme import theme
+from rayscope_ui.widgets.controls import ToolButton, column, restyle, row
+from rayscope_ui.widgets.fields import NumberField, TextField, VectorField
+from rayscope_ui.widgets.form import Form
+from rayscope_ui.widgets.pin import PinBox
+from rayscope_ui.widgets.table import ROW_HEIGHT, Column, ResultTable, Row
+
+
+class ShotsPanel(Panel):
+    def __init__(self, bench: Bench) -> None:
+        super().__init__(bench)
+        self._pins: tuple[Setup | None, list[list[Difference] | None]] = None, []
+        self._list = ResultTable("shots", (Column("Shot", 156), Column("Pin", 60)))
+        self._list.horizontalHeader().hide()
+        self._list.setFixedHeight(3 * ROW_HEIGHT + 2)
+        self._list.empty_text = "Click the body to fire."
+        restyle(self._list, "boxed", True)
+        self._list.chosen.connect(lambda places: places and bench.select_shot(places[0]))
+        add = ToolButton(
+            "shot_add", "Add a named shot: a copy of the selected one", self._add, icon_name="plus"
+        )
+        self._delete = ToolButton(
+            "shot_delete", "Delete this shot", self._remove, icon_name="trash-can-outline"
+        )
+        self._form = form = Form("shot", self.document)
+        form.add(
+            "name",
+            "Name",
+            TextField(),
+            "Name a shot to keep it: the next click replaces only the latest shot",
+        )
+        form.add(
+            "origin", "Origin", VectorField(3), "Where the ray starts. Paste 1,2,3 or 1 2 3 or (X=1,Y=2,Z=3)"
+        )
+        form.add("direction", "Direction", VectorField(3), "Any length but zero")
+        form.add("length", "Length", NumberField("endless"), "How far the ray goes")
+        form.edited.connect(self._edit)
+        self._pin = PinBox("shot")
+        self._pin.pin.connect(self._pin_result)
+        self._pin.unpin.connect(self._unpin)
+        listing = row((self._list, 1), column(add, self._delete, None))
+        self.arrange("shots", "Shots", listing, form, self._pin, expanded=True)
+
+    def refresh(self) -> None:
+        setup, place, shot = self.bench.setup, self.bench.shot_place, self.bench.shot
+        if self._pins[0] is not setup:
+            self._pins = setup, [shot_differences(setup, each) for each in setup.scene.shots]
+        pins = self._pins[1]
+        self._list.show_rows(
+            [
+                Row(
+                    (shot_title(each, at), "" if found is None else "✗ broken" if found else "✓ pinned"),
+                    theme().red if found else "",
+                )
+                for at, (each, found) in enumerate(zip(setup.scene.shots, pins, strict=True))
+            ]
+        )
+        self._list.select_rows([] if place is None else [place])
+        self._delete.setEnabled(shot is not None)
+        self._form.setVisible(shot is not None)
+        self._pin.setVisible(shot is not None)
+        if shot and place is not None:
+            self._form.show_values({key: getattr(shot, key) for key in self._form.fields})
+            self._pin.show_differences(pins[place])
+
+    def _edit(self, key: str, value: Any) -> None:
+        if (place := self.bench.shot_place) is not None:
+            self.document.try_edit(
+                lambda: with_shot(self.document.scene, place, **{key: value}), f"Change a shot's {key}"
+            )
+
+    def _add(self) -> None:
+        scene = self.document.scene
+        name = free_name("shot", [shot.name for shot in scene.shots])
+        shot = replace(
+            self.bench.shot or self._head_on(), name=name, expect=None, clip=None, frame=None, time=None
+        )
+        if self.document.edit(replace(scene, shots=(*scene.shots, shot)), "Add a shot"):
+            self.bench.select_shot(len(scene.shots))
+
+    def _head_on(self) -> Shot:
+        body = self.bench.snapshot.body
+        forward, size = body.character.rig.forward, body_size(body)
+        origin = body.pose.positions[shown_bones(body, everything=False)].mean(axis=0) + forward * size
+        return Shot(origin=vec3(origin.round(decimals_for(size, 3))), direction=vec3(-forward.round(4)))
+
+    def _remove(self) -> None:
+        scene = self.document.scene
+        if (place := self.bench.shot_place) is not None:
+            self.document.edit(replace(scene, shots=spliced(scene.shots, place)), "Delete a shot")
+
+    def _pin_result(self) -> None:
+        self.bench.playback.pause()
+        if (place := self.bench.shot_place) is not None:
+            self.document.edit(with_pin(self.bench.setup, place, self.bench.moment), "Pin a result")
+
+    def _unpin(self) -> None:
+        if (place := self.bench.shot_place) is not None:
+            free = dict.fromkeys(("expect", "tolerance", "clip", "frame", "time"))
+            self.document.edit(with_shot(self.document.scene, place, **free), "Unpin a result")

@@ -1,0 +1,117 @@
+"""The selected zones' values. An edit applies to all of them."""
+
+from collections.abc import Sequence
+from typing import Any, get_args
+
+from rayscope.geometry.shapes import Shape
+from rayscope.hits.zone import Zone, ZoneType
+from rayscope.scene.zone_edits import with_value
+from rayscope.values import figure
+from rayscope_ui.hits.bench import Bench
+from rayscope_ui.hits.panels.panel import Panel, same_words
+from rayscope_ui.hits.zone_actions import ZoneActions
+from rayscope_ui.widgets.controls import Line, ToolButton, button, plain_tip, row
+from rayscope_ui.widgets.fields import MIXED, Choice, NumberField, TextField, VectorField
+from rayscope_ui.widgets.form import Form
+
+
+class ZonePanel(Panel):
+    def __init__(self, bench: Bench, actions: ZoneActions) -> None:
+        super().__init__(bench)
+        self._chooser = Choice()
+        self._chooser.setObjectName("zone")
+        self._chooser.setToolTip(
+            plain_tip("The zone to edit. Rows of the tables, and clicks in the view, select it too")
+        )
+        self._chooser.edited.connect(lambda index: bench.select_zones([index]))
+        add = ToolButton(
+            "zone_add", "Add a zone, on the selected joint if there is one", actions.add, icon_name="plus"
+        )
+        self._on_selection = [
+            ToolButton("zone_duplicate", "Duplicate (Ctrl+D)", actions.duplicate, icon_name="content-copy"),
+            ToolButton(
+                "zone_mirror",
+                "Mirror onto the other side (Ctrl+M)",
+                actions.mirror,
+                icon_name="flip-horizontal",
+            ),
+            ToolButton("zone_delete", "Delete (Del)", actions.delete, icon_name="trash-can-outline"),
+        ]
+        self._fit = button("zone_fit", "Fit zones", "Starter zones for the whole skeleton", actions.fit)
+
+        self._form = form = Form("zone", self.document)
+        self._radii = Line(name="zone_radii")
+        form.add("radius", "Radius", NumberField(), "PointRadius. Up and Down step it", beside=self._radii)
+        form.add("height", "Height", NumberField(), "PointHeight: half the length")
+        form.add("size", "Size", VectorField(3), "Half of each edge of the box")
+        form.add("scale", "Scale", NumberField(), "PointScale: multiplies the radius and the height")
+        form.add("offset", "Offset", VectorField(3), "PointOffset: the centre, in the bone's space")
+        form.add("multiplier", "Multiplier", NumberField(), "DamageMultiplier")
+        form.add("type", "Type", Choice(same_words(get_args(ZoneType))), "HitPointType")
+        self._more = ToolButton(
+            "zone_more", "Bone, shape, rotation, strength and name", self.refresh, text="More"
+        )
+        self._more.setCheckable(True)
+        self._bone = form.add("bone", "Bone", Choice(), "PointBone: the bone or socket that carries it")
+        form.add(
+            "shape",
+            "Shape",
+            Choice(same_words(get_args(Shape))),
+            "A .uc file holds cylinders, and a .qc boxes and capsules",
+        )
+        form.add("rotation", "Rotation", VectorField(3), "Pitch, yaw and roll in degrees")
+        form.add(
+            "strength",
+            "Strength",
+            NumberField("by type"),
+            "AreaImpactStrength: the energy that it takes from a round",
+        )
+        form.add("name", "Name", TextField("the bone's"), "Shown in place of the bone's name")
+        form.edited.connect(self._edit)
+        choosing = row((self._chooser, 1), add, *self._on_selection, spacing=1)
+        self.arrange("zone", "Zone", choosing, self._fit, form, expanded=True)
+        self.section.add_to_heading(self._more)
+
+    def refresh(self) -> None:
+        character, zones = self.bench.setup.character, self.bench.zones
+        self._chooser.set_options({zone.index: f"{zone.index}  {zone.label}" for zone in character.zones})
+        self._chooser.show_value(zones[0].index if len(zones) == 1 else None)
+        self._chooser.setPlaceholderText(
+            f"{len(zones)} zones" if zones else "Select a zone" if character.zones else "No zones"
+        )
+        self._fit.setVisible(not self.bench.snapshot.body.zones)
+        for widget in self._on_selection:
+            widget.setEnabled(bool(zones))
+        self._form.setVisible(bool(zones))
+        self._more.setVisible(bool(zones))
+        if not zones:
+            return
+        self._bone.set_options(
+            self.bone_options("(the actor)" if zones[0].kind == "area" else "(switched off)", [zones[0].bone])
+        )
+        self._form.show_values({key: _shared(zones, key) for key in self._form.fields})
+        shapes = {zone.shape for zone in zones}
+        shown = {
+            "radius": shapes != {"box"},
+            "height": bool(shapes - {"box", "sphere"}),
+            "size": "box" in shapes,
+        }
+        for key, visible in (
+            shown | dict.fromkeys(("bone", "shape", "rotation", "strength", "name"), self._more.isChecked())
+        ).items():
+            self._form.show_row(key, visible)
+        radii = {zone.solid_size(character.squared_radius)[1] * character.size_factor(zone) for zone in zones}
+        self._radii.show_text(
+            "" if len(radii) > 1 else f"r {figure(min(radii), 3)}  r² {figure(min(radii) ** 2, 3)}", "muted"
+        )
+
+    def _edit(self, key: str, value: Any) -> None:
+        if zones := self.bench.zones:
+            self.document.try_edit(
+                lambda: with_value(self.bench.setup, zones, key, value), f"Change a zone's {key}"
+            )
+
+
+def _shared(zones: Sequence[Zone], key: str) -> Any:
+    first, *others = (getattr(zone, key) for zone in zones)
+    return first if all(value == first for value in others) else MIXED

@@ -1,0 +1,102 @@
+"""The buttons beside the viewport: tools, standard views and the coverage map."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtGui import QAction, QPalette
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from rayscope_ui.hits.bench import Bench, Tool
+from rayscope_ui.hits.coverage_image import TITLES
+from rayscope_ui.hits.viewport import Viewport
+from rayscope_ui.widgets.controls import ToolButton, action, column, fill, plain_tip
+from rayscope_ui.widgets.fields import Choice
+
+_NAVIGATION = "Drag to orbit, right-drag to pan, wheel to zoom."
+_SELECTING = "Click a zone to select it, Ctrl+click for several."
+HINTS: dict[Tool, str] = {
+    "shoot": f"Click the body to fire, and drag a ray by its ends. {_NAVIGATION}",
+    "move": f"{_SELECTING} Drag its centre or an axis to move it. {_NAVIGATION}",
+    "turn": f"{_SELECTING} Drag a ring to turn it. {_NAVIGATION}",
+    "resize": f"{_SELECTING} Drag a grip to resize it. {_NAVIGATION}",
+    "pose": f"Click a joint, and drag a ring to turn it. {_NAVIGATION}",
+}
+_TOOLS: dict[Tool, tuple[str, str, str]] = {
+    "shoot": ("crosshairs", "Q", "Fire shots"),
+    "move": ("cursor-move", "W", "Move zones"),
+    "turn": ("rotate-3d-variant", "E", "Turn zones"),
+    "resize": ("arrow-expand", "R", "Resize zones"),
+    "pose": ("human-handsup", "T", "Pose joints by hand"),
+}
+_VIEWS = {
+    "front": (0, 0, "1", "human-male"),
+    "side": (90, 0, "2", "walk"),
+    "top": (0, 90, "3", "arrow-collapse-down"),
+}
+
+
+class Rail(QWidget):
+    def __init__(self, bench: Bench, viewport: Viewport) -> None:
+        super().__init__()
+        self._bench = bench
+        self.menu_actions: list[QAction] = []
+        self.setFixedWidth(112)
+        self.setBackgroundRole(QPalette.ColorRole.Base)
+        self._tools = {
+            tool: self._button(f"tool_{tool}", tool.title(), tip, icon, key, partial(bench.show, tool=tool))
+            for tool, (icon, key, tip) in _TOOLS.items()
+        }
+        views = [
+            self._button(
+                f"view_{name}",
+                name.title(),
+                f"View from the {name}",
+                icon,
+                key,
+                partial(viewport.look_from, yaw, pitch),
+            )
+            for name, (yaw, pitch, key, icon) in _VIEWS.items()
+        ]
+        views.append(
+            self._button(
+                "frame_all",
+                "Frame all",
+                "Show the whole body (F)",
+                "fit-to-screen-outline",
+                "",
+                viewport.frame_all,
+            )
+        )
+        tip = "Coverage: where shots from this direction land"
+        self._coverage = self._button("coverage", "Coverage", tip, "texture-box", "C", self._toggle_coverage)
+        self._colours = Choice(TITLES)
+        self._colours.setObjectName("coverage_colours")
+        self._colours.setToolTip(plain_tip("What the map's colours show"))
+        self._colours.edited.connect(lambda colours: bench.show(coverage=colours))
+        for button in (*self._tools.values(), self._coverage):
+            button.setCheckable(True)
+        groups = (
+            column(*self._tools.values()),
+            column(*views),
+            column(self._coverage, self._colours, spacing=2),
+        )
+        fill(self, column(*groups, None, margins=(4, 2), spacing=10))
+
+    def _button(
+        self, name: str, text: str, tip: str, icon: str, key: str, act: Callable[[], object]
+    ) -> ToolButton:
+        button = ToolButton(name, f"{tip} ({key})" if key else tip, act, icon_name=icon, text=f" {text}")
+        button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        if key:
+            self.menu_actions.append(action(self, name, tip.partition(":")[0], act, key))
+        return button
+
+    def _toggle_coverage(self) -> None:
+        self._bench.show(coverage=None if self._bench.coverage else "zone")
+
+    def refresh(self) -> None:
+        for tool, button in self._tools.items():
+            button.setChecked(tool == self._bench.tool)
+        self._coverage.setChecked(self._bench.coverage is not None)
+        self._colours.setVisible(self._bench.coverage is not None)
+        self._colours.show_value(self._bench.coverage)

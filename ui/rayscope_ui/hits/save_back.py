@@ -1,0 +1,90 @@
+"""Saving into the game's files: the diff first, then the write."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtGui import QColor, QSyntaxHighlighter
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QWidget
+
+from rayscope.errors import InputError
+from rayscope.formats.patch import apply_patches
+from rayscope.formats.write_back import SavePlan
+from rayscope.scene import saving_back
+from rayscope.scene.model import Scene
+from rayscope_ui import dialogs
+from rayscope_ui.document import Document
+from rayscope_ui.own_copy import save_own_copy
+from rayscope_ui.theme import theme
+from rayscope_ui.widgets.controls import Label, column, fill
+
+_MOST_UNSAVED = 6
+
+
+class _DiffColours(QSyntaxHighlighter):
+    def highlightBlock(self, text: str) -> None:
+        look = theme()
+        heading = text.startswith(("+++", "---", "@@"))
+        ink = look.muted if heading else {"+": look.green, "-": look.red}.get(text[:1], look.text)
+        self.setFormat(0, len(text), QColor(ink))
+
+
+class DiffDialog(QDialog):
+    def __init__(self, parent: QWidget, plan: SavePlan, document: Document) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Save into game files")
+        self.resize(900, 440)
+        diff = QPlainTextEdit(
+            document.short("\n".join(patch.diff() for patch in plan.patches)), readOnly=True
+        )
+        diff.setObjectName("diff")
+        diff.setTabChangesFocus(True)
+        self._colours = _DiffColours(diff.document())
+        notes = [
+            *plan.unsaved[:_MOST_UNSAVED],
+            *(["… and more of the same."] if plan.unsaved[_MOST_UNSAVED:] else []),
+        ]
+        if document.is_sample:
+            notes.append("This is a sample, so you will be asked where to keep your own copy of it.")
+        buttons = QDialogButtonBox(
+            QDialogButtonBox.StandardButton.Save | QDialogButtonBox.StandardButton.Cancel
+        )
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        names = " and ".join(patch.path.name for patch in plan.patches)
+        heading = Label(f"These lines of {names} will change, and nothing else.", wrap=True)
+        footing = [Label("\n".join(notes), "warning", wrap=True)] if notes else []
+        fill(self, column(heading, (diff, 1), *footing, buttons, margins=(12, 12), spacing=10))
+        buttons.button(QDialogButtonBox.StandardButton.Save).setFocus()
+
+
+def save_into_game_files(parent: QWidget, document: Document, stamped: Callable[[Scene], Scene]) -> None:
+    try:
+        plan = saving_back.plan(document.setup)
+        if not plan.patches:
+            dialogs.show_note(
+                parent,
+                "\n".join(
+                    ["There is no change to save into the game's files.", *plan.unsaved[:_MOST_UNSAVED]]
+                ),
+            )
+            return
+        with dialogs.temporary(DiffDialog(parent, plan, document)) as dialog:
+            if not dialog.exec():
+                return
+        if document.is_sample and document.path:
+            path = dialogs.choose_target(parent, "Save your own copy", Path.cwd() / document.path.name)
+            if path is None:
+                return
+            save_own_copy(document, path, stamped(document.scene))
+            plan = saving_back.plan(document.setup)
+        before = document.setup
+        apply_patches(plan.patches)
+    except InputError as error:
+        dialogs.show_error(parent, str(error))
+        return
+    document.reload()
+    document.edit(saving_back.after_saving(before, document.setup), "Save into game files")
+    if saving_back.renumbers(before):
+        # Earlier steps name zones by numbers that now mean other zones.
+        document.forget_history()
+    document.noted.emit(f"Saved into {' and '.join(patch.path.name for patch in plan.patches)}")

@@ -1,0 +1,258 @@
+"""The 3D view: it holds the camera, and turns the mouse and the keys into intent."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import QApplication, QWidget
+
+from rayscope.geometry.transforms import Floats, floats, normalised, vec3
+from rayscope.hits.damage import hit_order
+from rayscope.scene.editing import LATEST_SHOT
+from rayscope.scene.rig_tables import CameraSettings, Shot
+from rayscope.values import decimals_for, rounded
+from rayscope_ui.hits.bench import Bench
+from rayscope_ui.hits.body_painting import body_size, shown_bones
+from rayscope_ui.hits.camera import Camera
+from rayscope_ui.hits.canvas import Canvas
+from rayscope_ui.hits.handles import Drag, Handle, handle_at, handles, paint_handles
+from rayscope_ui.hits.picture import framed, paint_picture
+from rayscope_ui.theme import theme
+
+_DEGREES_PER_PIXEL = 0.45
+_ZOOM_PER_NOTCH = 1.18
+_WHEEL_NOTCH = 120
+_KEY_STEP = 24
+"""Pixels of drag that an arrow key stands for."""
+_JOINT_PIXELS = 16
+_TRAVELS = 0.3
+"""The camera goes with a clip that ends farther from its start than this share of the body's size."""
+_ARROWS = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, -1),
+    Qt.Key.Key_Down: (0, 1),
+}
+_ZOOM_KEYS = {Qt.Key.Key_Plus: 1, Qt.Key.Key_Equal: 1, Qt.Key.Key_Minus: -1}
+
+
+@dataclass(eq=False)
+class _Press:
+    pixel: Floats
+    camera: Camera
+    pans: bool
+    handle: Handle | None
+    dragging: bool = False
+
+
+def _pixel(position: QPointF) -> Floats:
+    return floats((position.x(), position.y()))
+
+
+class Viewport(QWidget):
+    camera_moved = Signal()
+
+    def __init__(self, bench: Bench) -> None:
+        super().__init__()
+        self.setObjectName("viewport")
+        self.setAccessibleName("3D view")
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setMouseTracking(True)
+        self.setMinimumSize(200, 160)
+        self._bench = bench
+        self._settings = CameraSettings()
+        self._press: _Press | None = None
+        self._hovered: str | None = None
+        self._shown: Camera | None = None
+        """The camera last drawn with."""
+        self._followed: Floats | None = None
+        self._travel: tuple[object, bool] = None, False
+        bench.outgrown.connect(self.frame_all)
+
+    @property
+    def camera(self) -> Camera:
+        settings = self._settings
+        rig, pixels = self._bench.setup.character.rig, (self.width(), self.height())
+        camera = Camera(
+            rig,
+            settings.yaw,
+            settings.pitch,
+            floats(settings.target or (0, 0, 0)),
+            settings.height or 1.0,
+            pixels,
+        )
+        if settings.target is None or settings.height is None:
+            whole = framed(self._bench, camera)
+            camera = replace(
+                whole,
+                target=camera.target if settings.target else whole.target,
+                height=settings.height or whole.height,
+            )
+        return camera
+
+    @property
+    def settings(self) -> CameraSettings:
+        """For the scene, with no more digits than show."""
+        settings = self._settings
+        decimals = decimals_for(settings.height or 1.0, 6)
+        return CameraSettings(
+            yaw=round(settings.yaw, 3),
+            pitch=round(settings.pitch, 3),
+            target=settings.target and vec3(np.round(settings.target, decimals)),
+            height=settings.height and rounded(settings.height, 6),
+        )
+
+    def restore(self, settings: CameraSettings) -> None:
+        """Without a target and a height, the view fits the body until the user changes something."""
+        self._settings, self._shown, self._followed, self._press = settings, None, None, None
+        self.update()
+        self.camera_moved.emit()
+
+    def hold_still(self) -> None:
+        """From now on the view stays as it is, so that it does not jump as zones and poses change."""
+        if self._shown and self._settings.height is None:
+            self._keep(self._shown)
+
+    def _keep(self, camera: Camera) -> None:
+        self._settings = CameraSettings(
+            yaw=camera.yaw, pitch=camera.pitch, target=vec3(camera.target), height=camera.height
+        )
+
+    def look(self, camera: Camera) -> None:
+        self._keep(camera)
+        self.update()
+        self.camera_moved.emit()
+
+    def look_from(self, yaw: float, pitch: float) -> None:
+        self.restore(CameraSettings(yaw=yaw, pitch=pitch))
+
+    def frame_all(self) -> None:
+        self.look_from(self._settings.yaw, self._settings.pitch)
+
+    def follow(self) -> None:
+        """Keeps up with a body that walks away."""
+        bench = self._bench
+        rig, clip, body = bench.setup.character.rig, bench.clip, bench.snapshot.body
+        root = shown_bones(body, everything=False)[0]
+        level = np.eye(3) - np.outer(rig.up_vector, rig.up_vector)
+        if self._travel[0] is not clip:
+            times = np.linspace(0, clip.duration, 5) if clip else [0.0]
+            path = floats([level @ rig.pose(clip, time).positions[root] for time in times])
+            self._travel = clip, bool(np.ptp(path, axis=0).max() > _TRAVELS * body_size(body))
+        before, self._followed = self._followed, level @ body.pose.positions[root]
+        if self._travel[1] and before is not None and self._settings.target:
+            camera = self.camera
+            self._keep(replace(camera, target=camera.target + self._followed - before))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        camera = self._shown = self.camera
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(theme().canvas))
+            canvas = Canvas(painter, camera)
+            paint_picture(canvas, self._bench)
+            paint_handles(canvas, handles(self._bench, camera), self._hovered)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        camera, pixel = self.camera, _pixel(event.position())
+        left = event.button() == Qt.MouseButton.LeftButton
+        pans = not left or bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
+        self._press = _Press(
+            pixel, camera, pans, None if pans else handle_at(handles(self._bench, camera), camera, pixel)
+        )
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        press, pixel = self._press, _pixel(event.position())
+        if press is None:
+            self._hover(pixel)
+            return
+        moved = pixel - press.pixel
+        press.dragging |= bool(np.abs(moved).sum() > QApplication.startDragDistance() / 2)
+        if not press.dragging:
+            return
+        if handle := press.handle:
+            self._bench.playback.pause()
+            drag = Drag(press.camera, press.pixel, pixel)
+            self._bench.document.try_edit(lambda: handle.dragged(drag), handle.label, gesture=press)
+        else:
+            press.pixel = pixel
+            self._steer(moved, press.pans)
+
+    def _steer(self, pixels: Floats, pans: bool) -> None:
+        camera = self.camera
+        self.look(camera.panned(pixels) if pans else camera.orbited(*(pixels * _DEGREES_PER_PIXEL).tolist()))
+
+    def _hover(self, pixel: Floats) -> None:
+        camera = self.camera
+        handle = handle_at(handles(self._bench, camera), camera, pixel)
+        idle = Qt.CursorShape.CrossCursor if self._bench.tool == "shoot" else Qt.CursorShape.ArrowCursor
+        self.setCursor(Qt.CursorShape.SizeAllCursor if handle else idle)
+        if self._hovered != (handle and handle.name):
+            self._hovered = handle.name if handle else None
+            self.update()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        press, self._press = self._press, None
+        self._bench.document.end_gesture()
+        if press and not press.dragging and event.button() == Qt.MouseButton.LeftButton:
+            adding = event.modifiers() & (
+                Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
+            )
+            self._click(press.pixel, bool(adding))
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        factor = _ZOOM_PER_NOTCH ** (event.angleDelta().y() / _WHEEL_NOTCH)
+        self.look(self.camera.zoomed(factor, _pixel(event.position())))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, middle = Qt.Key(event.key()), _pixel(QPointF(self.rect().center()))
+        if key in _ARROWS:
+            self._steer(
+                floats(_ARROWS[key]) * _KEY_STEP, bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
+            )
+        elif key in _ZOOM_KEYS:
+            self.look(self.camera.zoomed(_ZOOM_PER_NOTCH ** _ZOOM_KEYS[key], middle))
+        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._click(middle, adding=False)
+        elif key == Qt.Key.Key_Escape:
+            self._bench.select_zones(())
+        else:
+            super().keyPressEvent(event)
+
+    def _click(self, pixel: Floats, adding: bool) -> None:
+        bench, shot = self._bench, self._shot_through(pixel)
+        body = bench.snapshot.body
+        if bench.tool == "shoot":
+            bench.fire(shot)
+        elif bench.tool == "pose":
+            bones = shown_bones(body, bench.all_bones)
+            distances = np.linalg.norm(self.camera.project(body.pose.positions[bones]) - pixel, axis=1)
+            near = distances.min() <= _JOINT_PIXELS
+            bench.show(
+                bone_name=body.character.rig.skeleton.bones[bones[distances.argmin()]] if near else None
+            )
+        else:
+            ray = shot.ray()
+            entries, _ = body.solids.spans(ray.origin[None], ray.direction[None])
+            picked = {
+                body.zones[row].index for row in hit_order(entries)[:1, 0] if not np.isnan(entries[row, 0])
+            }
+            kept = [zone.index for zone in bench.zones] if adding else []
+            bench.select_zones([*(index for index in kept if index not in picked), *(picked - set(kept))])
+
+    def _shot_through(self, pixel: Floats) -> Shot:
+        """Along the line of sight, from just outside the body."""
+        camera, body = self.camera, self._bench.snapshot.body
+        size, direction = body_size(body), camera.sight.round(4)
+        under = camera.unproject(pixel)
+        fronts = [
+            solids.farthest(-camera.sight[None])[:, 0] for solids in (body.solids, body.character.collision)
+        ]
+        nearest = ((np.concatenate([body.pose.positions, *fronts]) - under) @ camera.sight).min()
+        origin = under + normalised(direction) * (nearest - 0.5 * size)
+        return Shot(
+            name=LATEST_SHOT,
+            origin=vec3(origin.round(decimals_for(1 / camera.scale, 2))),
+            direction=vec3(direction),
+        )
