@@ -12,6 +12,7 @@ from collections.abc import Callable
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rayscope.geometry.transforms import Floats
 
@@ -25,12 +26,18 @@ PARALLEL = 1e-12
 """A direction with less than this across a face or an axis runs along it."""
 
 
+def _any(flags: NDArray[np.bool_]) -> bool:
+    """Parallel rays share one direction, and on a single flag `any` costs more than a pass over the rays."""
+    return bool(flags.any() if flags.ndim else flags)
+
+
 def _slab(origin: Floats, direction: Floats, half: Floats) -> Span:
-    parallel = np.abs(direction) < PARALLEL
-    per_unit = -1 / (direction + parallel)
-    middle, reach = origin * per_unit, half * np.abs(per_unit)
-    if parallel.any():
-        reach = np.where(parallel, np.where(np.abs(origin) <= half * (1 + TOUCH), np.inf, np.nan), reach)
+    parallel = abs(direction) < PARALLEL
+    some_parallel = _any(parallel)
+    per_unit = -1 / (direction + parallel if some_parallel else direction)
+    middle, reach = origin * per_unit, half * abs(per_unit)
+    if some_parallel:
+        reach = np.where(parallel, np.where(abs(origin) <= half * (1 + TOUCH), np.inf, np.nan), reach)
     return middle - reach, middle + reach
 
 
@@ -46,13 +53,14 @@ def _tube(origin: Triple, direction: Triple, radius: Floats) -> Span:
     (_, oy, oz), (_, dy, dz) = origin, direction
     across_squared = dy * dy + dz * dz
     parallel = across_squared < PARALLEL * PARALLEL
-    per_unit_squared = 1 / (across_squared + parallel)
+    some_parallel = _any(parallel)
+    per_unit = 1 / np.sqrt(across_squared + parallel if some_parallel else across_squared)
+    y, z = dy * per_unit, dz * per_unit
     # Solving from the nearest point, not by the quadratic formula, keeps a far origin exact.
-    middle = (oy * dy + oz * dz) * -per_unit_squared
-    y, z = oy + middle * dy, oz + middle * dz
-    reach = _half_chord(y * y + z * z, radius) * np.sqrt(per_unit_squared)
-    if parallel.any():
-        reach = reach + np.where(parallel, np.inf, 0.0)
+    middle, aside = oy * (-y * per_unit) - oz * (z * per_unit), oy * z - oz * y
+    reach = _half_chord(aside * aside, radius) * per_unit
+    if some_parallel:
+        reach = np.where(parallel, _half_chord(oy * oy + oz * oz, radius) + np.inf, reach)
     return middle - reach, middle + reach
 
 

@@ -112,11 +112,17 @@ def rotation_between(start: ArrayLike, end: ArrayLike) -> Floats:
 
 def perpendiculars(direction: Floats, up: ArrayLike = (0, 0, 1)) -> tuple[Floats, Floats]:
     """Right and up for one who looks along a unit direction, in right-handed space."""
-    right = np.cross(direction, floats(up))
+    right = _cross(direction, floats(up))
     if right @ right < _FLAT:
-        right = np.cross(direction, np.eye(3)[np.abs(direction).argmin()])
+        right = _cross(direction, np.eye(3)[np.abs(direction).argmin()])
     right = normalised(right)
-    return right, np.cross(right, direction)
+    return right, _cross(right, direction)
+
+
+def _cross(first: Floats, second: Floats) -> Floats:
+    """Of two single vectors, on which `np.cross` is ten times slower."""
+    (x, y, z), (u, v, w) = floats(first).tolist(), second.tolist()
+    return np.array([y * w - z * v, z * u - x * w, x * v - y * u])
 
 
 def affine(translations: ArrayLike, rotations: ArrayLike, scales: ArrayLike = (1, 1, 1)) -> Floats:

@@ -9,8 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from rayscope.errors import InputError
 from rayscope.geometry.ray import Ray
-from rayscope.geometry.shapes import SPAN
-from rayscope.geometry.solids import Solids
+from rayscope.geometry.shapes import SPAN, Shape
 from rayscope.geometry.transforms import Floats, perpendiculars
 from rayscope.hits.barrage import TIE, Flags
 from rayscope.hits.character import Body
@@ -164,6 +163,12 @@ def coverage(
     precision, tie = (np.float64, TIE) if tariff.rule == "energy" else (np.float32, _SINGLE_TIE * side)
     ticks = ((np.arange(size) + 0.5 - size / 2) * step).astype(precision)
 
+    # In each solid's own space: the square's right, down, direction and centre, and then the solid's size.
+    from_solids = (centre - solids.centres)[:, None]
+    frames = np.concatenate(
+        [view @ solids.axes, from_solids @ solids.axes, solids.sizes[:, None]], axis=1, dtype=precision
+    )
+
     first = np.full((size, size), -1, np.int16)
     damage, overlap = np.zeros((size, size), np.float32), np.zeros((size, size), bool)
     band_height = max(_BAND_VALUES // (size + int((stops - starts)[:, 0].sum())), 1)
@@ -175,7 +180,7 @@ def coverage(
         ):
             above, below = max(above, top), min(below, top + band_height)
             if above < below and left < end:
-                entries = _entries(solids, row, centre, view, ticks[left:end], ticks[above:below])
+                entries = _entries(solids.shapes[row], frames[row], ticks[left:end], ticks[above:below])
                 patches.append(_Patch(row, above - top, left, entries))
         _paint(patches, tariff, tie, first[band], damage[band], overlap[band])
     for array in (first, damage, overlap):
@@ -196,18 +201,11 @@ def coverage(
     )
 
 
-def _entries(solids: Solids, row: int, centre: Floats, view: Floats, across: Floats, down: Floats) -> Floats:
-    """(down, across): where each pixel's line enters one solid, measured from the square.
-
-    The kernel works in the precision of `across`.
-    """
-    axes = solids.axes[row]
-    own = np.vstack([view @ axes, (centre - solids.centres[row]) @ axes, solids.sizes[row]]).astype(
-        across.dtype
-    )
-    rightward, downward, heading, start, size = own
-    origins = (start[:, None] + downward[:, None] * down)[..., None] + (rightward[:, None] * across)[:, None]
-    return SPAN[solids.shapes[row]](origins, heading, size)[0]
+def _entries(shape: Shape, frame: Floats, across: Floats, down: Floats) -> Floats:
+    """(down, across): where each pixel's line enters one solid, measured from the square."""
+    origins = frame[1, :, None] * down
+    origins += frame[3, :, None]
+    return SPAN[shape](origins[..., None] + frame[0, :, None, None] * across, frame[2], frame[4])[0]
 
 
 def _paint(
@@ -222,21 +220,22 @@ def _paint(
     if not patches:
         return
     nearest = np.full(first.shape, np.inf, patches[0].entries.dtype)
-    paying = np.zeros(first.shape, bool)
+    paying = np.zeros(first.shape, np.int16)
     for patch, alone in zip(patches, tariff.alone[[patch.row for patch in patches]].tolist(), strict=True):
         place = patch.place
-        nearer = patch.entries + tie < nearest[place]
-        np.fmin(nearest[place], patch.entries, out=nearest[place])
+        so_far = nearest[place]
+        nearer = patch.entries + tie < so_far
+        np.fmin(so_far, patch.entries, out=so_far)
         np.copyto(first[place], patch.row, where=nearer)
         if tariff.rule != "sum":
             np.copyto(damage[place], alone, where=nearer)
         # Under `first` the nearest zone is all that matters, and under `sum` one that pays nothing is not.
         if tariff.rule != "first" and (alone or tariff.rule != "sum"):
             hit = ~np.isnan(patch.entries)
-            overlap[place] |= paying[place] & hit
-            paying[place] |= hit
+            np.add(paying[place], hit, out=paying[place])
             if tariff.rule == "sum":
-                np.add(damage[place], alone, out=damage[place], where=hit)
+                np.add(damage[place], hit * np.float32(alone), out=damage[place])
+    np.greater(paying, 1, out=overlap)
     if tariff.rule in ("highest", "energy"):
         _settle(patches, tariff, damage, overlap)
 

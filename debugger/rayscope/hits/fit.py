@@ -301,6 +301,8 @@ class _Figure:
         ]
 
     def zones(self, character: Character, pieces: list[_Piece], kind: ZoneKind) -> tuple[Zone, ...]:
+        order, sides = list(_BUILDS), self.anatomy.sides
+        pieces = sorted(pieces, key=lambda piece: (order.index(piece.part), sides[piece.bone] == "right"))
         zones = [self._zone(character, piece, kind) for piece in pieces]
         heights = {(piece.bone, piece.part): zone.height for piece, zone in zip(pieces, zones, strict=True)}
         equalled = []

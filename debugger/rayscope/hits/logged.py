@@ -1,7 +1,7 @@
 """The shots that a game logged, against our trace of them: which test and radius is the game using?"""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, get_args
 
@@ -179,8 +179,22 @@ def compare_shots(
         tuple(rows[place] for place in range(len(shots))),
         int(np.count_nonzero(claims.made)),
         tuple(Agreement(*setting, count) for setting, count in agreeing.items()),
-        tuple(claims.warnings),
+        (*claims.warnings, *_clamped(rows.values())),
     )
+
+
+def _clamped(rows: Iterable[ComparedShot]) -> list[str]:
+    """A warning of times that lie outside their clip, as those of the game's own clock would."""
+    lines = [
+        row.shot.line
+        for row in rows
+        if row.clip
+        and row.shot.frame is None
+        and row.shot.time is not None
+        and abs(row.shot.time - row.time) > 1 / row.clip.rate
+    ]
+    cause = f"the time is outside the clip in {counted(len(lines), 'row')}, where its nearest end is used"
+    return [located(cause, line=min(lines))] if lines else []
 
 
 def _moment(character: Character, clip: Clip | None, time: float, shot: LoggedShot) -> Moment:

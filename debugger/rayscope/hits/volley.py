@@ -145,7 +145,7 @@ def fire_volley(
     )
     for name, value, least, most in limits:
         if not least <= value <= most:
-            raise InputError(f"{name} must be {least} to {most:g}, not {value:g}")
+            raise InputError(f"{name} must be {least} to {most:g}, not {value}")
     directions = _scattered(ray.direction, pellets, spread, seed)
     offsets = np.arange(bodies)[:, None] * _spacing(body, ray.direction) * ray.direction + 0.0
     # Moving the pellets back is moving the body on, so one body serves for all.

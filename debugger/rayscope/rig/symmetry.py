@@ -9,7 +9,7 @@ from rayscope.geometry.transforms import Floats, normalised, rotation_between
 from rayscope.rig.anatomy import Anatomy
 
 SYMMETRIC = 0.01
-"""Of the body's size: how far twin joints may be from mirror images in a pose that counts as symmetric."""
+"""Of the body's size: how far from mirror images the joints of twin limbs may be, to count as such."""
 SQUARE = math.radians(3)
 """A map within this of a plain swap of axes is that swap."""
 ALONG_BONE = math.radians(15)
@@ -34,26 +34,30 @@ def twin_map(body: Anatomy, bone: int) -> Floats:
     first, second = positions[list(apart[0])]
     normal = normalised(first - second if (first != second).any() else (1, 0, 0))
     reflection = np.eye(3) - 2 * np.outer(normal, normal)
-    found = None
-    for pair in pairs:
-        found = _pair_map(body, *pair, reflection, (first + second) / 2, found)
-    assert found is not None
+    limb = [(each, twin) for each in body.tree.chain(pairs[0][0]) if (twin := body.twins[each]) is not None]
+    joints = (
+        positions[np.array([*pairs, *(pair for pair in limb if body.parts[pair[0]])])] - (first + second) / 2
+    )
+    symmetric = bool(np.abs(joints[:, 0] @ reflection - joints[:, 1]).max() <= SYMMETRIC * body.size)
+    found = _pair_map(body, *pairs[0], reflection, symmetric, None)
+    for pair in pairs[1:]:
+        found = _pair_map(body, *pair, reflection, symmetric, found)
     return found
 
 
 def _pair_map(
-    body: Anatomy, bone: int, twin: int, reflection: Floats, on_plane: Floats, parents: Floats | None
+    body: Anatomy, bone: int, twin: int, reflection: Floats, symmetric: bool, parents: Floats | None
 ) -> Floats:
     tree = body.tree
     ends = [
         (tree.positions[child], tree.positions[other])
-        for child in sorted(tree.children[bone], key=lambda child: body.parts[child] is None)
+        for child in sorted(
+            tree.children[bone], key=lambda each: (not body.parts[each], -tree.distance(bone, each))
+        )
         if (other := body.twins[child]) is not None and tree.distance(bone, child) > SYMMETRIC * body.size
     ]
     if bone in tree.tips and twin in tree.tips and tree.tip_length(bone):
         ends.append((tree.tips[bone], tree.tips[twin]))
-    joints = np.array([(tree.positions[bone], tree.positions[twin]), *ends[:1]]) - on_plane
-    symmetric = np.abs(joints[:, 0] @ reflection - joints[:, 1]).max() <= SYMMETRIC * body.size
     posed: Floats = tree.rotations[twin].T @ reflection @ tree.rotations[bone]
     swaps = SWAPS[np.linalg.det(SWAPS) * np.linalg.det(posed) > 0]
     if ends:

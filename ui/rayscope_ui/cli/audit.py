@@ -1,5 +1,7 @@
 """`rayscope audit`"""
 
+import shlex
+
 import click
 
 from rayscope.hits.audit import audit
@@ -32,6 +34,8 @@ def command(_opened: Opened, setup: Setup, as_json: bool) -> None:
     if as_json:
         print_json({"findings": [finding.report() for finding in findings], "frames": len(frames)})
     else:
+        typed = {name: context.params[name] for name in ("test", "rule")}
+        judged = [word for name, value in typed.items() if value for word in (f"--{name}", value)]
         for finding in findings:
             click.echo(f"{click.style(finding.kind, bold=True)}: {finding.message}")
             if finding.origin and finding.direction:
@@ -39,8 +43,11 @@ def command(_opened: Opened, setup: Setup, as_json: bool) -> None:
                     ",".join(f"{round(part, 9) + 0.0:.7g}" for part in each)
                     for each in (finding.origin, finding.direction)
                 )
-                pose = f"--frame {finding.frame} " if clip else ""
-                click.echo(f"  trace it with: {pose}--origin {origin} --direction {direction}")
+                pose = ["--clip", clip.name, "--frame", str(finding.frame)] if clip else []
+                shot = [*pose, *judged, *(["--online"] if finding.kind == "online_head" else [])]
+                click.echo(
+                    f"  trace it with: {shlex.join([*shot, '--origin', origin, '--direction', direction])}"
+                )
             click.echo()
         swept = f'{counted(len(frames), "frame")} of "{clip.name}"' if clip else "the reference pose"
         click.echo(f"{counted(len(findings), 'finding') if findings else 'Nothing found'} in {swept}.")

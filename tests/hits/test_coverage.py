@@ -1,0 +1,107 @@
+import math
+import tracemalloc
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from rayscope.errors import InputError
+from rayscope.geometry.transforms import normalised
+from rayscope.hits import coverage as module
+from rayscope.hits.barrage import cast_rays
+from rayscope.hits.coverage import coverage
+from rayscope.hits.options import TraceOptions
+from rayscope.hits.trace import trace
+from tests.geometry.peer import World
+from tests.hits.figures import changed, sample, still_life
+
+RULES = ["sum", "first", "highest", "energy"]
+
+
+@pytest.fixture(scope="module")
+def body():
+    soldier = changed(sample("Soldier.uc"), 2, shape="box", size=(13, 12, 9))
+    soldier = changed(changed(soldier, 4, shape="capsule"), 6, multiplier=0)
+    return soldier.body(soldier.rig.clip("crouch"))
+
+
+@pytest.mark.parametrize(
+    ("zone", "direction", "area"),
+    [
+        ({"shape": "sphere", "radius": 2}, (1, 2, 3), math.pi * 4),
+        ({"shape": "cylinder", "radius": 2, "height": 5}, (0, 1, 0), 40),
+        ({"shape": "cylinder", "radius": 2, "height": 5}, (1, 0, 0), math.pi * 4),
+        ({"shape": "capsule", "radius": 2, "height": 5}, (0, 0, -1), 40 + math.pi * 4),
+        ({"shape": "box", "size": (1, 1, 1)}, (1, 1, 1), 4 * math.sqrt(3)),
+    ],
+)
+def test_areas_are_those_of_geometry(zone, direction, area):
+    assert coverage(still_life(zone).body(), direction, TraceOptions()).areas == pytest.approx(
+        [area], rel=0.01
+    )
+
+
+@pytest.mark.parametrize("rule", RULES)
+@pytest.mark.parametrize("test", ["shape", "distance"])
+def test_each_pixel_is_its_rays_trace(body, rule, test):
+    options = TraceOptions(rule=rule, test=test)
+    result = coverage(body, (-1, 0.6, -0.2), options, size=100)
+    pixels = [(row, column) for row in range(3, 100, 9) for column in range(20, 85, 7)]
+    rays = [result.ray_at(*pixel) for pixel in pixels]
+    cast = cast_rays(body, np.array([r.origin for r in rays]), np.array([r.direction for r in rays]), options)
+    for place, (pixel, ray) in enumerate(zip(pixels, rays, strict=True)):
+        traced = trace(body, ray, options)
+        first = body.zones.index(traced.hits[0].zone) if traced.hits else -1
+        assert result.first[pixel] == cast.first[place] == first
+        assert [result.damage[pixel], cast.damage[place]] == pytest.approx([traced.damage] * 2)
+        assert result.overlap[pixel] == (sum(hit.damage > 0 for hit in traced.hits) > 1)
+    assert len(set(cast.first)) > 6
+
+
+def test_arbitrary_rays_agree_with_mujoco(body):
+    eye = np.array([150.0, 40, 90])
+    directions = normalised(np.random.default_rng(0).normal((0, 0, 45), 25, (120_000, 3)) - eye)
+    result = cast_rays(body, np.tile(eye, (len(directions), 1)), directions, TraceOptions())
+    rows, distances = World(body.solids).cast(eye, directions)
+    np.testing.assert_array_equal(result.first, rows)
+    np.testing.assert_allclose(result.entry, np.where(rows < 0, np.nan, distances))
+
+
+def test_the_map_is_upright_and_a_tie_goes_to_the_lower_index():
+    box = {"shape": "box", "size": (1, 1, 1)}
+    character = still_life(box, box | {"offset": (3, 0, 3)}, box | {"size": (0.5, 1, 0.5)})
+    result = coverage(character.body(), (0, 1, 0), TraceOptions(), size=20, up=(0, 0, 1))
+    assert (result.first[16, 3], result.first[3, 16], result.first[3, 3]) == (0, 1, -1)
+    assert result.shares == pytest.approx([0.5, 0.5, 0])
+    assert coverage(character.body(), (0.2, 1, 0.1), TraceOptions()).areas[2] == 0
+    assert not result.first.flags.writeable
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_bands_leave_no_seam(body, rule, monkeypatch):
+    whole = coverage(body, (1, 1, 0), TraceOptions(rule=rule), size=150)
+    monkeypatch.setattr(module, "_BAND_VALUES", 5000)
+    banded = coverage(body, (1, 1, 0), TraceOptions(rule=rule), size=150)
+    for name in ("first", "damage", "overlap"):
+        np.testing.assert_array_equal(getattr(banded, name), getattr(whole, name))
+
+
+def test_the_largest_map_needs_little_beyond_itself(body):
+    tracemalloc.start()
+    result = coverage(body, (1, 0, 0), TraceOptions(), size=4096)
+    result.report()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak - result.first.nbytes - result.damage.nbytes - result.overlap.nbytes < 50e6
+
+
+def test_no_zones_and_bad_input(body):
+    bare = replace(body.character, zones=()).body()
+    assert coverage(bare, (1, 0, 0), TraceOptions(), size=8).report()["silhouette"] == 0
+    assert cast_rays(bare, np.zeros((1, 3)), np.eye(3)[:1], TraceOptions(rule="energy")).first.tolist() == [
+        -1
+    ]
+    with pytest.raises(InputError, match="size must be 1 to 4096"):
+        coverage(body, (1, 0, 0), TraceOptions(), size=4097)
+    with pytest.raises(InputError, match="direction"):
+        coverage(body, (0, 0, 0), TraceOptions())

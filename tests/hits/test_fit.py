@@ -1,0 +1,77 @@
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from rayscope.errors import InputError
+from rayscope.hits.actor import Actor
+from rayscope.hits.audit import audit
+from rayscope.hits.character import Character
+from rayscope.hits.fit import fit_zones
+from rayscope.hits.options import TraceOptions
+from rayscope.rig.anatomy import major_bones
+from rayscope.rig.rig import Rig
+from tests.hits.figures import CORPUS, dog, from_corpus, jointed, sample, still_life
+
+
+def fitted(rig, kind, squared=False):
+    zones = fit_zones(rig, kind, 1, squared)
+    return Character(rig=rig, zones=zones, squared_radius=squared, actor=Actor(draw_scale=rig.scale))
+
+
+def faults(character, clip=None):
+    return [each.message for each in audit(character, clip, TraceOptions()) if each.kind != "head_blocked"]
+
+
+@pytest.mark.parametrize("kind", ["hitpoint", "hitbox", "area"])
+def test_the_standin_gets_sound_zones(kind):
+    rig = sample("Soldier.uc").rig
+    character = fitted(rig, kind)
+    assert [zone.index for zone in character.zones] == list(range(1, len(character.zones) + 1))
+    assert not faults(character, rig.clip("walk"))
+    assert not any(any(zone.rotation) for zone in character.zones)
+    body = character.body()
+    head = [zone.type for zone in body.zones].index("head")
+    assert body.solids.centres[head] == pytest.approx((0, 0, 103), abs=3)
+    assert body.solids.sizes[head, 1] == pytest.approx(6.5, abs=1)
+
+
+@pytest.mark.parametrize("kind", ["hitpoint", "area"])
+def test_placing_scaling_and_squaring_give_the_same_body(kind):
+    rig = sample("Soldier.uc").rig
+    plain = fitted(rig, kind).body().solids
+    other = fitted(replace(rig, scale=2.0, position=(100, 0, 0), yaw=180), kind, squared=True).body().solids
+    np.testing.assert_allclose(other.sizes, 2 * plain.sizes, atol=1.1)
+    np.testing.assert_allclose(other.centres, plain.centres * (-2, -2, 2) + (100, 0, 0), atol=1.1)
+
+
+def test_an_animal_without_names():
+    character = fitted(Rig(skeleton=dog(), up="z"), "scene")
+    types = Counter(zone.type for zone in character.zones)
+    assert [types[name] for name in ("head", "arm", "hand", "leg", "foot")] == [1, 4, 2, 4, 2]
+    assert not faults(character)
+
+
+def test_a_plain_chain_is_all_body():
+    snake = jointed({f"b{n}": (f"b{n - 1}" if n else "", (n, 0, 0)) for n in range(6)})
+    body = fitted(Rig(skeleton=snake, up="z"), "scene").body()
+    assert not body.solids.distances(np.linspace((0, 0, 0), (5, 0, 0), 40)).min(axis=0).round(9).any()
+
+
+def test_a_single_point_is_refused():
+    with pytest.raises(InputError, match="no bones of any length"):
+        fit_zones(still_life().rig, "scene", 0)
+
+
+@pytest.mark.parametrize("name", CORPUS)
+@pytest.mark.parametrize("kind", ["hitpoint", "scene"])
+def test_every_real_rig_gets_sound_zones(shared, name, kind):
+    rig = from_corpus(shared, name).rig
+    character = fitted(rig, kind)
+    body = character.body()
+    assert len(body.zones) <= 24
+    assert [zone.type for zone in body.zones].count("head") == 1
+    assert not faults(character)
+    joints = body.pose.positions[major_bones(rig.skeleton)]
+    assert body.solids.distances(joints).min(axis=0).max() < 0.01 * body.solids.enclosure[1]

@@ -1,0 +1,77 @@
+from dataclasses import replace
+
+import pytest
+
+from rayscope.rig import standin
+from rayscope.rig.anatomy import anatomy, major_bones
+from rayscope.rig.names import other_sides
+from tests.hits.figures import CORPUS, dog, from_corpus, jointed
+
+
+def test_a_body_is_understood_without_its_names():
+    named = standin.skeleton()
+    found = anatomy(replace(named, names=tuple(f"Bone.{n:03}" for n in range(len(named.names)))))
+    for bone, name in enumerate(named.names):
+        side = next((side for side in ("left", "right") if name.startswith(side)), None)
+        assert (found.sides[bone], found.parts[bone]) == (side, name.removeprefix(f"{side}_"))
+        assert found.twins[bone] == (
+            side and named.find(name.replace(side, {"left": "right", "right": "left"}[side]))
+        )
+    assert found.size == pytest.approx(110, rel=0.05)
+
+
+def test_an_animal_has_four_limbs_and_a_tail():
+    parts = anatomy(dog()).parts
+    assert parts[:8] == (None, "pelvis", "spine", "chest", "neck", "head", "tail", "tail")
+    assert parts[8:] == ("thigh", "calf", "foot") * 2 + ("upper_arm", "forearm", "hand") * 2
+
+
+def test_helpers_and_fingers_are_not_major():
+    skeleton = jointed(
+        {
+            "Chest": ("", (0, 0, 50)),
+            "LeftArm": ("Chest", (0, 8, 50)),
+            "LeftArmRoll": ("LeftArm", (0, 14, 50)),
+            "LeftForeArm": ("LeftArmRoll", (0, 20, 50)),
+            "LeftWrist": ("LeftForeArm", (0, 28, 50)),
+            "LeftHand": ("LeftForeArm", (0, 30, 50)),
+            "LeftHandIndex1": ("LeftHand", (0, 34, 50)),
+            "Rifle": ("LeftHand", (30, 30, 50)),
+        }
+    )
+    major = [name for name, is_major in zip(skeleton.bones, major_bones(skeleton), strict=True) if is_major]
+    assert major == ["Chest", "LeftArm", "LeftForeArm", "LeftHand"]
+
+
+@pytest.mark.parametrize(
+    ("name", "twin"),
+    [("Bip01 L Arm", "Bip01 R Arm"), ("lfarm", "rfarm"), ("CHR_RCalf", "CHR_LCalf"), ("LeftLeg", "RightLeg")],
+)
+def test_the_other_side_is_spelt_alike(name, twin):
+    assert other_sides(name) == [twin]
+
+
+@pytest.mark.parametrize(
+    ("rig", "bone", "part", "twin"),
+    [
+        ("cesium", "Skeleton_arm_joint_L__2_", "hand", "Skeleton_arm_joint_R__3_"),
+        ("cesium", "Skeleton_neck_joint_2", "head", None),
+        ("zombie", "Bip01 L Arm", "clavicle", "Bip01 R Arm"),
+        ("zombie", "Bip01 L Leg", "thigh", "Bip01 R Leg"),
+        ("xsens", "LeftShoulder", "upper_arm", "RightShoulder"),
+        ("fox", "b_LeftLeg01_015", "thigh", "b_RightLeg01_019"),
+        ("fox", "b_Root_00", None, None),
+        ("sas", "arm_lower_L_TWIST", None, "arm_lower_R_TWIST"),
+    ],
+)
+def test_names_that_mislead(shared, rig, bone, part, twin):
+    skeleton = from_corpus(shared, rig).rig.skeleton
+    found, place = anatomy(skeleton), skeleton.find(bone)
+    assert (found.parts[place], found.twins[place]) == (part, twin and skeleton.find(twin))
+
+
+@pytest.mark.parametrize("rig", CORPUS)
+def test_real_rigs_have_one_head_and_few_major_bones(shared, rig):
+    skeleton = from_corpus(shared, rig).rig.skeleton
+    assert anatomy(skeleton).parts.count("head") == 1
+    assert major_bones(skeleton).sum() <= 26
