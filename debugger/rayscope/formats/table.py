@@ -10,11 +10,13 @@ import csv
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -33,10 +35,14 @@ _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[;,\t]*\r*\n', re.I)
 _NUMERIC = re.compile(r"[+-]?[\d.,' ]*\d[\d.,]*(e[+-]?\d+)?", re.I)
 _EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _GROUPED = {
-    ".": re.compile(r"[+-]?[1-9]\d{0,2}([,' ]\d{3})+(\.\d*)?"),
-    ",": re.compile(r"[+-]?[1-9]\d{0,2}([.' ]\d{3})+(,\d*)?"),
+    ".": re.compile(r"[+-]?[1-9]\d{0,2}([,' ])\d{3}(\1\d{3})*(\.\d*)?"),
+    ",": re.compile(r"[+-]?[1-9]\d{0,2}([.' ])\d{3}(\1\d{3})*(,\d*)?"),
 }
-_TYPESET = str.maketrans({"−": "-", "\xa0": " ", "\u202f": " ", "’": "'"})
+"""By decimal mark: a number whose thousands are grouped."""
+_TYPESET = str.maketrans({"−": "-", "\xa0": " ", "\u202f": " ", "’": "'", "．": ".", "－": "-"})
+_NUMBER_LIST = msgspec.json.Decoder(list[float])
+_ROW_END = 7e22
+"""Marks where each row ends in a flat list of numbers."""
 
 HeaderTest = Callable[[Sequence[str]], bool]
 
@@ -98,7 +104,7 @@ class Table:
             either = f"write {cell.replace(',', '')} or {cell.replace(',', '.')}"
             raise InputError(f'{self.header[column]} "{cell}" is ambiguous: {either}', self.path, row.line)
         if grouped := _GROUPED[mark or _decimal_mark_of(cell) or "."].fullmatch(cell):
-            cell = cell.replace(grouped[1][0], "")
+            cell = cell.replace(grouped[1], "")
         try:
             return float(cell.replace(",", "."))
         except ValueError:
@@ -140,30 +146,36 @@ class Table:
         self, first: int, block: str, columns: Sequence[int]
     ) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
         """Raises ValueError unless every line is empty or a full row with plain numbers in `columns`."""
-        separators = block.count(self.separator)
         if self.decimal_mark == ",":
             # A point would group thousands here, which is left to the careful reader.
             block = block.replace(".", "?")
             if self.separator != ",":
                 block = block.replace(",", ".")
+        with suppress(ValueError):
+            values = self._only_numbers(block)[:, columns]
+            return np.arange(first, first + len(values)), values
         texts = block.split("\n")
-        lines = np.arange(first, first + len(texts))
-        if "" in texts:
-            lines = lines[np.fromiter(map(bool, texts), bool, len(texts))]
+        lines = first + np.flatnonzero(np.fromiter(map(bool, texts), bool, len(texts)))
         spaced = self.separator == " "
-        if (
-            not block.strip()
-            or "#" in block
-            or not (spaced or separators == len(lines) * (len(self.header) - 1))
-        ):
+        full = spaced or block.count(self.separator) == len(lines) * (len(self.header) - 1)
+        if not block.strip() or "#" in block or not full:
             raise ValueError("irregular rows")
         delimiter = None if spaced else self.separator
-        values = np.loadtxt(
-            texts, delimiter=delimiter, usecols=columns, comments=None, quotechar='"', ndmin=2
-        )
+        values = np.loadtxt(texts, float, None, delimiter, usecols=columns, quotechar='"', ndmin=2)
         if len(values) != len(lines):
             raise ValueError("a row spans lines")
         return lines, values
+
+    def _only_numbers(self, block: str) -> NDArray[np.float64]:
+        """A block of nothing but full rows of numbers, read as one JSON list: twice as fast as `loadtxt`."""
+        if self.separator != "," and "," in block:
+            raise ValueError("a comma within a cell")
+        cells = f"{block}\n".replace(self.separator, ",").replace("\n", f",{_ROW_END},")
+        numbers = _NUMBER_LIST.decode(f"[{cells[:-1]}]")
+        values = np.fromiter(numbers, float, len(numbers)).reshape(-1, len(self.header) + 1)
+        if (values[:, -1] != _ROW_END).any() or np.count_nonzero(values == _ROW_END) != len(values):
+            raise ValueError("ragged rows")
+        return values
 
     def _fitted(self, lines: Iterable[tuple[int, str]]) -> Iterator[Row]:
         width, header = len(self.header), list(self.header)

@@ -98,4 +98,6 @@ class Recording:
     velocity: Floats | None = None
     """(n, 2) units per second, when each sample is a trajectory message that starts a flight."""
     paddles: tuple[PaddleTrack, ...] = ()
+    velocity_fields: tuple[tuple[str, Floats], ...] = ()
+    """Name and (n,) values of what the game logs as its ball's velocity, in whatever unit."""
     warnings: tuple[str, ...] = ()

@@ -59,6 +59,8 @@ def run_command(command: Sequence[str], given: str, timeout: float, progress: Pr
         if status := process.returncode:
             stderr.seek(max(_size(stderr) - _QUOTED_ERROR_BYTES, 0))
             said = stderr.read().decode(errors="replace").strip()
+            # Python's heading would make the program's failure look like ours.
+            said = said.replace("Traceback (most recent call last):", f"In {program}:")
             ending = f"exited with status {status}" if status > 0 else f"was ended by signal {-status}"
             raise InputError(f"{program} {ending}" + (f":\n{said}" if said else ""))
         stdout.seek(0)

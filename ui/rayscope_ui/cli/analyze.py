@@ -91,7 +91,7 @@ def _summary(log: LogAnalysis) -> list[tuple[str, str]]:
         ("fields", str(recording.fields)),
         ("walls", _ends(axes[not court.swapped], court.limits)),
         ("paddles", _ends(axes[court.swapped], court.paddles)),
-        ("wall rule", court.rule_note),
+        ("wall rule", click.wrap_text(court.rule_note, 88)),
     ]
 
 

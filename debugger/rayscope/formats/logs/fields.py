@@ -41,14 +41,15 @@ class Choice:
     """Direction or velocity: one field for each of `position`, or none."""
     speed: str | None
     paddles: tuple[str, ...]
+    velocity: tuple[str, ...]
+    """Of a log of states. Like `paddles`, it only adds evidence."""
     rows: int
     """How many rows of the preview hold the ball."""
 
     @property
-    def names(self) -> list[str]:
-        return [
-            name for name in (*self.position, self.time, *self.heading, self.speed, *self.paddles) if name
-        ]
+    def needed(self) -> list[str]:
+        """The fields without which a row is of no use."""
+        return [name for name in (*self.position, self.time, *self.heading, self.speed) if name]
 
 
 def choose(columns: Columns, options: LogOptions, path: Path) -> Choice:
@@ -71,7 +72,9 @@ def choose(columns: Columns, options: LogOptions, path: Path) -> Choice:
     paddles = [
         name for name in beside if (c := coordinate(name)) and (c.owner, c.quantity) == ("paddle", "position")
     ]
-    return Choice(position, time or None, heading, speed, tuple(paddles[:MOST_PADDLES]), int(rows.sum()))
+    velocity = () if heading else tuple(next(iter(_vectors(beside, "velocity", "direction")), {}).values())
+    extras = tuple(paddles[:MOST_PADDLES]), velocity
+    return Choice(position, time or None, heading, speed, *extras, int(rows.sum()))
 
 
 def _named(name: str, preview: Preview, path: Path) -> str:

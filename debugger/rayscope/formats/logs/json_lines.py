@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from rayscope.formats.lines import Lines
 from rayscope.formats.logs.columns import Columns
-from rayscope.formats.logs.records import Record, columns_of, decode_json, flatten
+from rayscope.formats.logs.records import BROKEN, Record, columns_of, decode_json, flatten
 from rayscope.progress import Progress
 
 
@@ -14,7 +14,7 @@ def json_record(text: str) -> Record:
     try:
         return flatten(decode_json(text)[0]) if text.startswith("{") else {}
     except (ValueError, RecursionError):
-        return {}
+        return BROKEN
 
 
 def read_json_lines(lines: Lines, progress: Progress) -> Columns:

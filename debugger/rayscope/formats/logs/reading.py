@@ -37,9 +37,10 @@ def read_log(path: Path, options: LogOptions, progress: Progress = unwatched) ->
     progress(0)
     text = Lines(read_text(path).text)
     columns, choice = _recognise(text, path, options, part_of(progress, 0, 0))
-    lines, values = columns.read(choice.names, progress)
-    field = dict(zip(choice.names, values.T, strict=True))
-    needed = [name for name in choice.names if name not in choice.paddles]
+    needed = choice.needed
+    names = [*needed, *choice.paddles, *choice.velocity]
+    lines, values = columns.read(names, progress)
+    field = dict(zip(names, values.T, strict=True))
     usable = np.ones(len(lines), bool)
     for name in needed:
         usable &= np.abs(field[name]) <= (LATEST_TIME if name == choice.time else LARGEST)
@@ -65,10 +66,10 @@ def _forms(lines: Lines, path: Path, progress: Progress) -> Iterator[Columns]:
         yield read_har(lines.text, path, progress)
         return
     first_line, _, rest = head.strip().partition("\n")
-    if _JSON_START.match(head) or head.lstrip().startswith("{\n"):
-        if not (rest and (first_line.endswith(("}", "}\r")) or json_record(first_line))):
-            yield read_json_document(lines, path, progress)
-            return
+    a_message_a_line = rest and (first_line.rstrip().endswith("}") or json_record(first_line))
+    if _JSON_START.match(head) and not a_message_a_line:
+        yield read_json_document(lines, path, progress)
+        return
     if EVENT.search(head):
         yield read_socketio(lines, progress)
     if _JSON_LINE.search(head):
@@ -102,7 +103,9 @@ def _recognise(lines: Lines, path: Path, options: LogOptions, progress: Progress
             break
     if not found:
         raise next((error for error in errors if error.available), errors[0])
-    return max(found, key=lambda pair: pair[1].rows)
+    # The console's reader finds a ball in most other forms too, so it must find clearly more.
+    most = max(choice.rows for _, choice in found)
+    return next(pair for pair in found if 2 * pair[1].rows >= most)
 
 
 def _cut_short(position: list[Floats], time: Floats | None) -> bool:
@@ -150,10 +153,10 @@ def _recording(
     )
     fields = Fields(x, y, clock.name, clock.unit, tuple(columns.preview), axes)
     ball = np.ascontiguousarray(field[x]), np.ascontiguousarray(field[y])
-    source = columns.source(lines)
-    return Recording(
-        path, columns.form, fields, source, clock.seconds, *ball, lines, velocity, paddles, tuple(warnings)
-    )
+    claimed = tuple((name, field[name]) for name in choice.velocity)
+    samples = clock.seconds, *ball, lines
+    extras = velocity, paddles, claimed, tuple(warnings)
+    return Recording(path, columns.form, fields, columns.source(lines), *samples, *extras)
 
 
 def _end_of(paddle: str) -> int | None:

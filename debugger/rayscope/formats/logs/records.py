@@ -22,6 +22,9 @@ Record = dict[str, float]
 Records = Callable[[Progress], Iterator[tuple[int, Record]]]
 """Goes through a file from its start, and gives each message's line and numbers."""
 
+BROKEN: Record = {}
+"""Stands for a message that cannot be decoded, so that it is counted among the skipped rows."""
+
 BALL_WITHIN = 100_000
 """Messages that may come before the first ball."""
 DEEPEST = 12
@@ -108,7 +111,7 @@ def columns_of(
     def read(wanted: Sequence[str], progress: Progress) -> tuple[Indices, Floats]:
         lines, values = array("q"), array("d")
         for line, record in records(progress):
-            if wanted[0] in record:
+            if wanted[0] in record or wanted[1] in record or record is BROKEN:
                 lines.append(line)
                 values.extend([record.get(name, math.nan) for name in wanted])
         return np.array(lines, np.intp), np.array(values).reshape(-1, len(wanted))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from rayscope.formats.lines import Lines
 from rayscope.formats.logs.columns import Columns
-from rayscope.formats.logs.records import Record, columns_of, decode_json, flatten
+from rayscope.formats.logs.records import BROKEN, Record, columns_of, decode_json, flatten
 from rayscope.progress import Progress
 
 EVENT = re.compile(r'(?<![\w.])42(?:/[^,\s]{0,200},)?\d{0,20}(?=\[\s*")')
@@ -18,7 +18,7 @@ def event_record(frame: str) -> Record:
     try:
         (event, *arguments), _ = decode_json(frame, match.end())
     except (ValueError, RecursionError):
-        return {}
+        return BROKEN
     if len(arguments) > 1 and not any(isinstance(argument, dict) for argument in arguments):
         return flatten({event: arguments})
     record: Record = {}

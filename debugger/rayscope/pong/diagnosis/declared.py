@@ -27,6 +27,7 @@ def declared_ends(
 
 def tile_of(limits: Ends, across: Floats, step: float) -> tuple[float, float]:
     """The limits, with room beyond the ball's farthest in place of one that is unknown."""
+    step = max(step, 1e-9 * max(-float(across.min()), float(across.max())))
     low = float(across.min()) - step if limits[0] is None else limits[0]
     high = float(across.max()) + step if limits[1] is None else limits[1]
     return (low, high) if low < high else (high - step, low + step)

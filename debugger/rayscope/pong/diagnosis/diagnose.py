@@ -1,6 +1,7 @@
 """The diagnosis of one log: measure it, infer the field, and report what that leaves unexplained."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from rayscope.pong.diagnosis.flight_faults import (
     find_time_reversals,
 )
 from rayscope.pong.diagnosis.incidents import MOST_INCIDENTS, Incident, finding, merge
-from rayscope.pong.diagnosis.layout import CLUSTER_STEPS, Layout, find_layout
+from rayscope.pong.diagnosis.layout import CLUSTER_STEPS, Layout, find_layouts
 from rayscope.pong.diagnosis.messages import diagnose_messages
 from rayscope.pong.diagnosis.motion import Motion, measure
 from rayscope.pong.diagnosis.overlay import build_overlay
@@ -21,12 +22,21 @@ from rayscope.pong.diagnosis.results import Court, Finding, LogAnalysis, Overlay
 from rayscope.pong.diagnosis.speed import find_speed_changes
 from rayscope.pong.diagnosis.stuck import find_stuck
 from rayscope.pong.diagnosis.tunnelling import find_tunnelling
-from rayscope.pong.diagnosis.wall_rule import find_walls
+from rayscope.pong.diagnosis.wall_rule import Walls, find_walls
 from rayscope.pong.recording import Floats, LogOptions, Recording
 from rayscope.progress import Progress, part_of, unwatched
 from rayscope.values import figure
 
 _CHECKS = (find_stuck, find_tunnelling, find_teleports, find_phantom_bounces, find_speed_changes)
+
+
+class _Reading(NamedTuple):
+    """The log, on one assumption of where the paddles are."""
+
+    layout: Layout
+    walls: Walls
+    incidents: list[Incident]
+    warnings: list[str]
 
 
 def diagnose(recording: Recording, options: LogOptions, progress: Progress = unwatched) -> LogAnalysis:
@@ -36,28 +46,11 @@ def diagnose(recording: Recording, options: LogOptions, progress: Progress = unw
     if motion is None:
         return _at_rest(recording)
     progress(0.2)
-    layout = find_layout(motion)
-    walls = find_walls(layout)
-    layout, warnings = _with_declared(replace(layout, limits=walls.limits), options)
-
-    evidence = list(find_time_reversals(motion))
-    for done, check in enumerate(_CHECKS):
-        progress(0.4 + 0.3 * done / len(_CHECKS))
-        found = list(check(layout))
-        if len(found) >= MOST_INCIDENTS:
-            warnings.append(f"only the first {MOST_INCIDENTS:,} signs of {found[-1].kind} are reported")
-        evidence += found
-    incidents = merge(evidence)
-    stuck = [incident for incident in incidents if incident.kind in ("stuck", "tunnelling")]
-    # A ball that is stuck on a wall, or has left through one, reaches no paddle either.
-    incidents += [
-        flight for flight in find_endless(layout) if not any(s.first <= flight.first <= s.last for s in stuck)
-    ]
-
+    readings = [_read(layout, options, part_of(progress, 0.4, 0.7)) for layout in find_layouts(motion)]
+    layout, walls, incidents, warnings = min(readings, key=lambda reading: len(reading.incidents))
     tile = tile_of(layout.limits, layout.across, motion.step)
-    court = Court(
-        layout.across_name, layout.swapped, layout.limits, layout.paddles, walls.rule, walls.note, tile
-    )
+    axis = layout.across_name if {*layout.limits, *layout.paddles} != {None} else None
+    court = Court(axis, layout.swapped, layout.limits, layout.paddles, walls.rule, walls.note, tile)
     overlay = build_overlay(layout, court, incidents, part_of(progress, 0.7, 1))
     time = _steady_time(recording.time, motion.tick)
     findings = sorted((_finding(motion, incident, time) for incident in incidents), key=lambda f: f.sample)
@@ -65,6 +58,25 @@ def diagnose(recording: Recording, options: LogOptions, progress: Progress = unw
     return LogAnalysis(
         recording, time, recording.x, recording.y, recording.lines, court, overlay, tuple(findings), placed
     )
+
+
+def _read(layout: Layout, options: LogOptions, progress: Progress) -> _Reading:
+    walls = find_walls(layout)
+    layout, warnings = _with_declared(replace(layout, limits=walls.limits), options)
+    evidence = list(find_time_reversals(layout.motion))
+    for done, check in enumerate(_CHECKS):
+        progress(done / len(_CHECKS))
+        found = list(check(layout))
+        if len(found) >= MOST_INCIDENTS:
+            warnings.append(f"only the first {MOST_INCIDENTS:,} signs of {found[-1].kind} are reported")
+        evidence += found
+    incidents = merge(evidence)
+    # A ball that is stuck on a wall, or has left through one, reaches no paddle either.
+    lost = [incident for incident in incidents if incident.kind in ("stuck", "tunnelling")]
+    incidents += [
+        flight for flight in find_endless(layout) if not any(s.first <= flight.first <= s.last for s in lost)
+    ]
+    return _Reading(layout, walls, incidents, warnings)
 
 
 def _finding(motion: Motion, incident: Incident, time: Floats) -> Finding:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rayscope.pong.diagnosis.incidents import MOST_INCIDENTS, Incident, amount, place
 from rayscope.pong.diagnosis.layout import Layout
@@ -13,11 +14,13 @@ from rayscope.pong.recording import Floats, Indices, Mask
 from rayscope.pong.trajectory import TIMEOUT
 from rayscope.values import counted, figure
 
-SERVE_STEPS = 1.5
+SERVE_STEPS = 0.6
 """A jump that lands within this many steps of a serve point is a serve."""
 SAME_CLOCK_FAULT = 120
 """Steps within which timestamps that go back are one incident."""
 TIMEOUT_SLACK = 1.01
+LONG_GAP_SECONDS = 0.5
+"""In a longer gap between rows, the ball may have been to a paddle."""
 _SERVE_POINTS = 50
 
 
@@ -49,19 +52,26 @@ def find_time_reversals(motion: Motion) -> Iterator[Incident]:
 
 
 def resets(layout: Layout) -> Mask:
-    """Which jumps are serves, or pushes out of a paddle."""
+    """Which jumps are serves, or pushes out of a paddle or wall."""
     motion = layout.motion
     jumps, serves = motion.jumps, layout.serves
     landings = serves[motion.length[serves] > SHORT_HOP * np.ptp(layout.along)][:_SERVE_POINTS] + 1
-    points = [(layout.along[point], layout.across[point]) for point in (0, *landings)]
+    spots = _origins(layout, np.append(0, landings)).ravel()
     (left, right), (low, high) = layout.paddles, layout.limits
     if left is not None and right is not None and low is not None and high is not None:
-        points.append(((left + right) / 2, (low + high) / 2))
-    ordinary = layout.at_paddle(jumps)
-    for along, across in points:
-        away = np.hypot(layout.along[jumps + 1] - along, layout.across[jumps + 1] - across)
-        ordinary |= away <= SERVE_STEPS * motion.step + motion.quantum
+        spots = np.append(spots, complex(left + right, low + high) / 2)
+    ordinary = layout.at_paddle(jumps) | (layout.at_wall(jumps) & ~motion.cut[jumps])
+    origins = _origins(layout, jumps + 1)
+    for spot in spots:
+        ordinary |= (np.abs(origins - spot) <= SERVE_STEPS * motion.step + motion.quantum).any(axis=0)
     return ordinary
+
+
+def _origins(layout: Layout, landings: Indices) -> NDArray[np.complex128]:
+    """(2, k) as along + i across: each landing, and a step before it, as a game may move before it logs."""
+    following = np.minimum(landings + 1, len(layout.along) - 1)
+    here, then = (layout.along[points] + 1j * layout.across[points] for points in (landings, following))
+    return np.array([here, 2 * here - then])
 
 
 def find_teleports(layout: Layout) -> Iterator[Incident]:
@@ -117,9 +127,11 @@ def find_endless(layout: Layout) -> Iterator[Incident]:
     for line, edge in zip(layout.paddles, layout.open_range, strict=True):
         if line is not None:
             near |= np.abs(along - line) <= abs(edge - line)
-    near[merged(layout.along_turns.at, np.flatnonzero(motion.cut))] = True
+    breaks = motion.cut.copy()
+    breaks[motion.gaps] = motion.seconds[motion.gaps] > LONG_GAP_SECONDS
+    near[merged(layout.along_turns.at, np.flatnonzero(breaks))] = True
     start, stop = runs(~near)
-    flown: Floats = np.append(0, np.cumsum(np.where(motion.cut, 0, motion.seconds)))
+    flown: Floats = np.append(0, np.cumsum(np.where(breaks, 0, motion.seconds)))
     endless = flown[stop - 1] - flown[start] > TIMEOUT * TIMEOUT_SLACK
     bounces: Indices = count_within(layout.across_turns.at, start, stop)
     if not motion.timed:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rayscope.pong.diagnosis.motion import SHORT_HOP, Motion
+from rayscope.pong.diagnosis.motion import GAP_TICKS, Motion
 from rayscope.pong.diagnosis.results import Ends
 from rayscope.pong.diagnosis.runs import count_within, merged, runs
 from rayscope.pong.diagnosis.turns import RATTLE_TURNS, Turns, find_turns, legs_around, velocity
@@ -16,9 +16,9 @@ WALL_STEPS = 1.5
 """A turn within this many steps of a limit is at the wall."""
 PADDLE_STEPS = 3.0
 PADDLE_SHARE = 0.04
-DOUBTFUL_PADDLE_SHARE = 0.12
-"""The ball is at a paddle within `PADDLE_STEPS` of its line, or a share of the range if that is more.
-The share is larger while fewer than `SURE_TURNS` turns show the line, as they may be late returns."""
+"""The ball is at a paddle within `PADDLE_STEPS` of its line, or within this share of the range."""
+EARLY_RETURN = 0.1
+"""Of the range: a turn this far short of the line is a return, for the others may have been late."""
 SURE_TURNS = 3
 RUN_OUT = 0.25
 """Of the range: how far past a paddle a missed ball usually flies, at most."""
@@ -26,7 +26,11 @@ STEERING = 0.04
 """Of the speed: a greater change of velocity in a bounce is a paddle's doing."""
 MIDDLE = 0.7
 """The share of an axis's range that is surely clear of its ends."""
+LONGER_AXIS = 1.5
+"""Being the longer axis counts for as much as this many serves or steered returns."""
 SIDES = (-1.0, 1.0)
+_SAMPLED_TURNS = 2000
+_FEW_TURNS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +70,11 @@ class Layout:
 
     def at_wall(self, points: Indices) -> Mask:
         """Near a limit or past it."""
-        reach = WALL_STEPS * self.motion.stride(points) + self.motion.quantum
+        motion = self.motion
+        # Where rows are missing, the nearest one may be half their time from the wall.
+        adjacent = np.clip([points - 1, points], 0, len(motion.seconds) - 1)
+        ticks = np.clip(motion.seconds[adjacent].max(axis=0, initial=0) / motion.tick, 1, GAP_TICKS)
+        reach = (WALL_STEPS + (ticks - 1) / 2) * motion.stride(points) + motion.quantum
         near = np.zeros(len(points), bool)
         for side, limit in zip(SIDES, self.limits, strict=True):
             if limit is not None:
@@ -80,22 +88,24 @@ class Layout:
         return breaks[self.at_paddle(breaks) & self.motion.cut[breaks]]
 
 
-def find_layout(motion: Motion) -> Layout:
+def find_layouts(motion: Motion) -> list[Layout]:
+    """The likelier first. There are two when the log is too short to tell which axis has the paddles."""
     turns = find_turns(motion, 0), find_turns(motion, 1)
     clock = np.append(0, np.cumsum(motion.ticks))
-    ranges = [(float(axis.min()), float(axis.max())) for axis in motion.points]
-    swapped = _paddles_on_y(motion, turns, clock, ranges)
+    return [_layout(motion, turns, clock, swapped) for swapped in _paddles_on_y(motion, turns, clock)]
+
+
+def _layout(motion: Motion, turns: tuple[Turns, Turns], clock: Floats, swapped: bool) -> Layout:
     along_turns, across_turns = turns[swapped], turns[not swapped]
-    along, (low, high) = motion.points[swapped], ranges[swapped]
+    along = motion.points[swapped]
+    low, high = float(along.min()), float(along.max())
 
     returns = _ends(motion, swapped, along_turns[along_turns.leads], RUN_OUT * (high - low), None)
     paddles = _lines_of(motion, swapped, returns)
-    edges = []
-    for side, line, members, farthest in zip(SIDES, paddles, returns, (low, high), strict=True):
-        share = PADDLE_SHARE if len(members) >= SURE_TURNS or line is None else DOUBTFUL_PADDLE_SHARE
-        stride = float(np.median(members.stride)) if len(members) else motion.step
-        reach = min(max(PADDLE_STEPS * stride, share * (high - low)), RUN_OUT * (high - low))
-        edges.append((farthest if line is None else line) - side * reach)
+    edges = [
+        _paddle_edge(motion, along_turns[along_turns.side == side], side, line, (low, high))
+        for side, line in zip(SIDES, paddles, strict=True)
+    ]
     if high - low < PADDLE_STEPS * motion.step:
         paddles, edges = (None, None), [-np.inf, np.inf]
 
@@ -109,35 +119,66 @@ def find_layout(motion: Motion) -> Layout:
     return Layout(motion, swapped, along_turns, across_turns, clock, limits, paddles, (edges[0], edges[1]))
 
 
+def _paddle_edge(
+    motion: Motion, turns: Turns, side: float, line: float | None, extent: tuple[float, float]
+) -> float:
+    """Where open flight ends."""
+    span = extent[1] - extent[0]
+    reach = max(PADDLE_STEPS * motion.step, PADDLE_SHARE * span)
+    if line is not None:
+        short = side * (line - turns.value)
+        returns = short <= max(reach, EARLY_RETURN * span)
+        # The line may be a wall behind the paddle, which then shows as a second cluster.
+        inner = turns[~returns & (short <= RUN_OUT * span) & turns.leads]
+        if len(paddle := _densest(inner, side)) > 1:
+            returns |= side * turns.value >= (side * paddle.value).min()
+        reach = max(reach, float((short + 2 * turns.stride)[returns].max(initial=0)))
+    return (extent[side > 0] if line is None else line) - side * min(reach, RUN_OUT * span)
+
+
 def _past(along: Floats, paddles: Ends, edges: list[float]) -> Mask:
     """Which positions are at a paddle whose line is known."""
     return ((along <= edges[0]) & (paddles[0] is not None)) | ((along >= edges[1]) & (paddles[1] is not None))
 
 
-def _paddles_on_y(
-    motion: Motion, turns: tuple[Turns, Turns], clock: Floats, ranges: list[tuple[float, float]]
-) -> bool:
+def _paddles_on_y(motion: Motion, turns: tuple[Turns, Turns], clock: Floats) -> list[bool]:
     """Paddles are on the axis whose turns steer the ball and whose ends precede serves; else on the longer."""
+    turns = turns[0][:_SAMPLED_TURNS], turns[1][:_SAMPLED_TURNS]
+    ranges = [_usual_range(motion.points[axis], turns[axis]) for axis in (0, 1)]
     spans = [high - low for low, high in ranges]
 
     def mid_field(axis: int, points: Indices) -> Mask:
         return np.abs(motion.points[axis][points] - sum(ranges[axis]) / 2) <= MIDDLE * spans[axis] / 2
 
-    long_jumps = motion.jumps[motion.length[motion.jumps] > SHORT_HOP * max(spans)]
     evidence = []
     for axis, other in ((0, 1), (1, 0)):
-        legs = legs_around(motion, turns[axis][:2000], turns, least=3)
+        legs = legs_around(motion, turns[axis], turns, least=2)
         into, out = velocity(motion, clock, legs.into), velocity(motion, clock, legs.out)
         rounding = sum(motion.quantum / (stop - start) for start, stop in (legs.into, legs.out))
         out[axis] *= -1
         steered = np.abs(out - into).max(axis=0, initial=0) > STEERING * np.hypot(*into) + rounding
-        points = np.append(
-            legs.turns.at[steered], long_jumps[long_jumps <= legs.turns.at.max(initial=20_000)]
-        )
-        evidence.append(float(np.count_nonzero(mid_field(other, points) & ~mid_field(axis, points))))
-    if all(len(set(axis.side[:100].tolist())) == 2 for axis in turns):
-        evidence[spans[1] > 1.1 * spans[0]] += 1.5
-    return evidence[1] > evidence[0]
+        at_end = mid_field(other, legs.turns.at) & ~mid_field(axis, legs.turns.at)
+        # A share, so that a long log's few odd wall bounces do not outweigh its few serves.
+        steering = np.count_nonzero(steered & at_end) ** 2 / max(np.count_nonzero(at_end), 1)
+        jumps = motion.jumps[:_SAMPLED_TURNS]
+        evidence.append(float(steering + np.count_nonzero(mid_field(other, jumps) & ~mid_field(axis, jumps))))
+    whole = [len(set(axis.side.tolist())) == 2 for axis in turns]
+    if whole[0] and spans[1] > 1.1 * spans[0]:
+        evidence[1] += LONGER_AXIS
+    elif whole[1] and spans[1] <= 1.1 * spans[0]:
+        evidence[0] += LONGER_AXIS
+    elif abs(evidence[1] - evidence[0]) < LONGER_AXIS and len(turns[0]) + len(turns[1]) <= _FEW_TURNS:
+        return [evidence[1] > evidence[0], evidence[1] <= evidence[0]]
+    return [evidence[1] > evidence[0]]
+
+
+def _usual_range(values: Floats, turns: Turns) -> tuple[float, float]:
+    """Between the turns, which leaves out a ball that escapes; as far as the ball goes, where turns are few."""
+    low, high = (_densest(turns[turns.side == side], side).value for side in SIDES)
+    return (
+        float(np.median(low) if len(low) > 1 else values.min()),
+        float(np.median(high) if len(high) > 1 else values.max()),
+    )
 
 
 def _ends(motion: Motion, axis: int, turns: Turns, overrun: float, in_play: Mask | None) -> list[Turns]:
@@ -195,4 +236,9 @@ def _line_of(motion: Motion, axis: int, turns: Turns) -> float:
     near = np.clip([turns.at - 2, turns.at - 1, turns.leave, turns.leave + 1], 0, len(motion.length) - 1)
     full_in, last_in, first_out, full_out = np.abs(motion.steps[axis][near])
     unseen = np.clip(np.maximum(full_in - last_in, full_out - first_out) / 2, 0, turns.stride / 2)
-    return float(np.median(turns.value + turns.side * unseen * plain))
+    return tidy(float(np.median(turns.value + turns.side * unseen * plain)), 0.1 * motion.step)
+
+
+def tidy(value: float, error: float) -> float:
+    """The number with the fewest decimals that is within `error`."""
+    return next((round(value, n) for n in range(12) if abs(round(value, n) - value) <= error), value) + 0.0

@@ -14,6 +14,8 @@ JITTER_TICKS = 0.75
 """Time explains a step of up to `TIME_SLACK` times the ticks that passed, plus this many."""
 SKIPPED_TICK = 1.5
 """A step of over this many times its neighbours holds more than one tick."""
+OFTEN_SKIPPED = 0.06
+"""Where more than this share of the steps do, rows and ticks keep different time, and steps are left uneven."""
 GAP_TICKS = 3.5
 """After this long without a row, the ball may have done anything."""
 SHORT_HOP = 0.15
@@ -113,21 +115,24 @@ def measure(recording: Recording) -> Motion | None:
     per_second = timed and _steadier_per_second(length, seconds)
     ticks = np.maximum(seconds / tick, 1e-3) if per_second else np.ones(len(length))
     quantum = _quantum(points)
-    long, pace = _long_steps(length, ticks)
-    # Without timestamps, the rows that repeat a point are all that tells of time passing.
-    explained = np.maximum(JUMP, TIME_SLACK * elapsed[long] / tick + JITTER_TICKS)
-    is_jump = length[long] > explained * pace + 1.5 * quantum
+    long, pace, habit = _long_steps(length, ticks)
+    # A timestamp may be a few rows early or late. Without any, repeated rows still tell of time passing.
+    nearby = seconds[np.clip(long[:, None] + np.append(-_NEIGHBOURS, _NEIGHBOURS), 0, len(length) - 1)]
+    available = np.maximum(elapsed[long], np.minimum(nearby.max(axis=1), 2 * GAP_TICKS * tick))
+    explained = np.maximum(JUMP, TIME_SLACK * available / tick + JITTER_TICKS)
+    is_jump = length[long] > np.maximum(explained * pace, SKIPPED_TICK * habit) + 1.5 * quantum
     jumps = long[is_jump & ~cut[long]]
     late = np.flatnonzero(seconds > GAP_TICKS * tick)
     if not per_second:
         # Where the ball took a usual step all the same, only the timestamp was late.
-        late = late[sum(np.abs(axis[late] - axis[late - 1]) for axis in steps) > step / 2]
+        late = late[sum(np.abs(axis[late] - axis[late - 1]) for axis in steps) > step / 2 + 2 * quantum]
         skipped = ~is_jump & (length[long] > SKIPPED_TICK * pace + quantum)
-        ticks[long[skipped]] = length[long[skipped]] / pace[skipped]
+        if np.count_nonzero(skipped) < OFTEN_SKIPPED * len(length):
+            ticks[long[skipped]] = length[long[skipped]] / pace[skipped]
     gaps = merged(late, long[~is_jump & (length[long] > GAP_TICKS * pace)])
     gaps = gaps[~cut[gaps] & ~np.isin(gaps, jumps)]
     cut[gaps] = True
-    cut[jumps[~_are_pushes(jumps, steps, length, extent)]] = True
+    cut[jumps[~_are_pushes(jumps, points, length, extent)]] = True
     return Motion(
         *(recording, first, held, points, steps, length, seconds, ticks, per_second),
         *(tick, step, usual_hold, quantum, jumps, gaps, woven, backwards, cut),
@@ -163,27 +168,30 @@ def _quantum(points: tuple[Floats, Floats]) -> float:
     return 0.0
 
 
-def _long_steps(length: Floats, ticks: Floats) -> tuple[Indices, Floats]:
-    """The steps that may be well longer than those around them, and the length of a tick's step there."""
+def _long_steps(length: Floats, ticks: Floats) -> tuple[Indices, Floats, Floats]:
+    """The steps that may be well longer than those around them; a tick's step there; the second longest there."""
     count = len(length)
     if count < 4:
-        return np.empty(0, np.intp), np.empty(0)
+        return np.empty(0, np.intp), np.empty(0), np.empty(0)
     rate = length / ticks
     three_away = np.minimum(np.roll(rate, 3), np.roll(rate, -3))
     long = np.flatnonzero(length > SKIPPED_TICK * three_away)
     earlier, later = long[:, None] - _NEIGHBOURS, long[:, None] + _NEIGHBOURS
     # At either end of the log, the one side there is stands for both.
     sides = np.where(earlier < 0, later, earlier), np.where(later >= count, earlier, later)
-    medians = [np.sort(rate[side % count], axis=1)[:, len(_NEIGHBOURS) // 2] for side in sides]
-    return long, np.maximum(np.maximum(*medians), 1e-300)
+    left, right = (np.sort(rate[side % count], axis=1) for side in sides)
+    longer = np.maximum(left, right)
+    return long, np.maximum(longer[:, len(_NEIGHBOURS) // 2], 1e-300), longer[:, -2]
 
 
-def _are_pushes(jumps: Indices, steps: tuple[Floats, Floats], length: Floats, extent: float) -> Mask:
+def _are_pushes(jumps: Indices, points: tuple[Floats, Floats], length: Floats, extent: float) -> Mask:
     """Short jumps after which the ball goes back the way it came."""
-    earlier, later = np.maximum(jumps - 1, 0), np.minimum(jumps + 1, len(length) - 1)
-    back = [(axis[earlier] * axis[later] < 0) & (axis[jumps] * axis[later] > 0) for axis in steps]
-    pushes: Mask = (back[0] | back[1]) & (length[jumps] < SHORT_HOP * extent)
-    return pushes
+    around = np.clip([jumps - 2, jumps, jumps + 1, jumps + 3], 0, len(length))
+    back = np.zeros(len(jumps), bool)
+    for axis in points:
+        earlier, jump, later = np.sign(np.diff(axis[around], axis=0))
+        back |= (earlier * later < 0) & (jump * later > 0)
+    return back & (length[jumps] < SHORT_HOP * extent)
 
 
 def _woven(

@@ -55,7 +55,7 @@ class Court:
     """The field, as the log shows it."""
 
     wall_axis: str | None
-    """"x", "y" or "z"; None when the ball hardly moves."""
+    """"x", "y" or "z"; None when the log shows no wall and no paddle."""
     swapped: bool
     """True when `across` is the log's x and `along` its y."""
     limits: Ends

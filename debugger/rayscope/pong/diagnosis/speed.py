@@ -16,6 +16,9 @@ LEAST_WINDOW = 4
 """Steps over which the speeds before and after are measured."""
 NOISE_MARGIN = 2.5
 """Times the change that a fifth of this log's windows show anyway."""
+CLEAR_CHANGE = 1.5
+LONG_WINDOW = 24
+"""A change of under `CLEAR_CHANGE` times the least that counts must also show over this many steps."""
 RATE_CHANGE = 1.4
 RATE_BLOCK = 20
 """A tick rate has changed when three blocks of steps differ from three later ones by this factor."""
@@ -75,7 +78,9 @@ def _step_changes(layout: Layout) -> Iterator[Incident]:
 
     earlier, later = speeds(ticks)
     growth = np.log(later / earlier)
-    rounding = 2 * motion.quantum / (fewest * np.minimum(earlier, later))
+    rates = motion.length[steps[:20_000]] / motion.ticks[steps[:20_000]]
+    unevenness = float(np.quantile(np.abs(np.diff(rates)) / rates[1:].clip(1e-300), 0.8))
+    rounding = 2 * np.maximum(motion.quantum / np.minimum(earlier, later), unevenness) / fewest
     allowed = CHANGE + np.maximum(rounding, NOISE_MARGIN * noise * np.sqrt(LEAST_WINDOW / fewest))
     changed = np.abs(growth) > np.log1p(allowed)
     if motion.timed and not motion.per_second and changed.any():
@@ -92,6 +97,12 @@ def _step_changes(layout: Layout) -> Iterator[Incident]:
         # One odd step moves the mean, but not the median.
         if abs(np.log(new / old)) < abs(growth[best]) / 2:
             continue
+        if abs(growth[best]) < CLEAR_CHANGE * np.log1p(allowed[best]):
+            at, leg_stop = places[best], after(legs, places[best : best + 1], len(steps))[0]
+            wide = np.array([max(leg_start[best], at - LONG_WINDOW), at, min(leg_stop, at + LONG_WINDOW)])
+            old, new = np.diff(length[wide]) / np.diff(ticks[wide])
+            if np.log(new / old) / growth[best] < 0.7:
+                continue
         if undone and undone[0] == leg_start[best] and abs(later[best] / undone[1] - 1) < allowed[best]:
             undone = None
             continue
@@ -111,7 +122,9 @@ def _rate_changes(layout: Layout) -> Iterator[Incident]:
     count = len(motion.length) // RATE_BLOCK
     if count < 7:
         return
-    seconds = np.where(motion.cut, motion.tick, motion.seconds / motion.ticks)
+    seconds = np.clip(motion.seconds / motion.ticks, 0, RATE_BLOCK * motion.tick)
+    for first, last in motion.woven:
+        seconds[first : last + 1] = motion.tick
     blocks = np.maximum(seconds[: count * RATE_BLOCK].reshape(count, -1).mean(axis=1), 1e-9)
     windows = np.lib.stride_tricks.sliding_window_view(blocks, 7)
     earlier, later = windows[:, :3], windows[:, 4:]

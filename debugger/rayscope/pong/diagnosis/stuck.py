@@ -6,6 +6,7 @@ import numpy as np
 
 from rayscope.pong.diagnosis.incidents import MOST_INCIDENTS, Incident, amount, place
 from rayscope.pong.diagnosis.layout import SIDES, Layout
+from rayscope.pong.diagnosis.motion import SHORT_HOP, Motion
 from rayscope.pong.diagnosis.runs import after, before, count_within, merged, runs
 from rayscope.pong.diagnosis.turns import CHORD, RATTLE_TURNS, moves
 from rayscope.pong.recording import Indices, Mask
@@ -31,7 +32,8 @@ def find_stuck(layout: Layout) -> Iterator[Incident]:
 def _awaits_serve(layout: Layout, points: Indices) -> Mask:
     """Where the ball has only just been put in play, or still rides on the paddle that will serve it."""
     motion = layout.motion
-    landing = before(merged(motion.jumps, motion.gaps, motion.backwards), points, -1) + 1
+    far = motion.gaps[motion.length[motion.gaps] > SHORT_HOP * np.ptp(layout.along)]
+    landing = before(merged(motion.jumps, motion.backwards, layout.serves, far), points, -1) + 1
     riding = (layout.along[points] == layout.along[landing]) & layout.at_paddle(points)
     if riding.any():
         riding &= (
@@ -121,6 +123,9 @@ def _freezes(layout: Layout) -> Iterator[Incident]:
     allowed = max(STUCK_TICKS * motion.usual_hold, habit + 2 if habit > 2 else 0)
     # Two pauses in a corner, and on top of them a repeated row where the log has those.
     allowed += (at_paddle & at_wall) * (habit > motion.usual_hold)
+    if motion.step < 2 * motion.quantum:
+        # A ball this slow rests on a rounded position on its way in, and again on its way out.
+        allowed *= 2
     frozen = repeated[(motion.held[repeated] > allowed) & ~waiting]
     frozen = frozen[~_ends_a_point(layout, frozen)]
     time = motion.recording.time
@@ -131,11 +136,21 @@ def _freezes(layout: Layout) -> Iterator[Incident]:
         surroundings = _surroundings(layout, point)
         rows = f"{motion.held[point] - 1:,} more rows" + f" ({amount(duration)} s)" * motion.timed
         ending = ", until the log ends" if point == len(motion.first) - 1 else ""
-        message = (
-            f"The ball stays at {place(motion.position(point))} for {rows}{surroundings}{ending}. "
-            f"In flight it moves {amount(motion.step)} a step."
-        )
-        yield Incident("stuck", point, point, message, "" if surroundings else _FROZEN, held=True)
+        flips = _flips(motion, point)
+        message = f"The ball stays at {place(motion.position(point))} for {rows}{surroundings}{ending}. "
+        message += flips or f"In flight it moves {amount(motion.step)} a step."
+        yield Incident("stuck", point, point, message, "" if surroundings or flips else _FROZEN, held=True)
+
+
+def _flips(motion: Motion, point: int) -> str:
+    """A sentence on the logged velocity, if it keeps reversing while the ball stays at `point`."""
+    first = motion.first[point]
+    for name, values in motion.recording.velocity_fields:
+        own = values[first : first + motion.held[point]]
+        if (count := np.count_nonzero(np.sign(own[1:]) * np.sign(own[:-1]) < 0)) >= STUCK_TICKS:
+            opening = ", ".join(amount(value) for value in own[:4])
+            return f"Meanwhile {name} flips its sign {count:,} times ({opening}, …), so it never gets out."
+    return ""
 
 
 def _habitual_hold(holds: Indices, usual: int) -> int:

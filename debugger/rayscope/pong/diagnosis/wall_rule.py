@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rayscope.pong.diagnosis.layout import SIDES, Layout
+from rayscope.pong.diagnosis.layout import SIDES, Layout, tidy
 from rayscope.pong.diagnosis.motion import Motion
 from rayscope.pong.diagnosis.results import Ends, WallRule
 from rayscope.pong.diagnosis.runs import count_within
-from rayscope.pong.diagnosis.turns import Legs, legs_around, velocity
+from rayscope.pong.diagnosis.turns import STILL, Legs, legs_around, velocity
 from rayscope.pong.recording import Floats, Indices, Mask
 from rayscope.values import counted, figure
 
@@ -63,6 +63,9 @@ def find_walls(layout: Layout) -> Walls:
     motion, turns = layout.motion, layout.across_turns
     lone = count_within(layout.along_turns.at, turns.at - 2, turns.leave + 2) == 0
     lone &= layout.at_wall(turns.at) & (turns.leave - turns.at <= 1 + 4 * motion.quantum / motion.step)
+    # With no progress forward, a pause looks like a mirror that falls midway between two ticks.
+    slanted = lone & (np.abs(motion.steps[layout.swapped][turns.leave]) > STILL * motion.step)
+    lone = slanted if slanted.any() else lone
     legs = legs_around(motion, turns[lone][:MOST_BOUNCES], (layout.along_turns, turns), len(_LEG_POINTS) - 1)
     if not (count := len(legs.turns)):
         return Walls(None, "The log has no wall bounce clear of the corners.", layout.limits)
@@ -70,8 +73,10 @@ def find_walls(layout: Layout) -> Walls:
     bounces = _measure(layout, legs, rounding)
     fitting = _fitting_rules(bounces, rounding)
     if not fitting:
-        note = f"No one rule fits the {counted(count, 'wall bounce')}; the log may leave out ticks."
-        return Walls(None, note, _limits(layout, bounces, None, rounding))
+        likeliest = _rule_between_rows(bounces, rounding)
+        note = f"No rule fits the {counted(count, 'wall bounce')} exactly; the log may leave out ticks."
+        note += f" The likeliest is {likeliest}: {_DESCRIPTIONS[likeliest]}." if likeliest else ""
+        return Walls(likeliest, note, _limits(layout, bounces, None, rounding))
     rule, *others = fitting
     note = f"{rule.capitalize()}, from {counted(count, 'wall bounce')}: {_DESCRIPTIONS[rule]}."
     if others:
@@ -103,12 +108,22 @@ def _measure(layout: Layout, legs: Legs, rounding: float) -> _Bounces:
     usable = forward > np.maximum(8 * rounding, 0.05 * approach)
     progress = np.where(usable, np.abs(across_the_bounce(layout.along)) / np.where(usable, forward, 1), ticks)
     waited = _longest_hold(motion, turns.at, turns.leave) >= 2 * motion.usual_hold
+    upright = waited & (forward <= STILL * motion.step)
+    waited &= ~upright
     if motion.per_second:
         progress -= waited & ~usable
+    else:
+        ticks, progress = ticks + upright, progress + upright
     stalls = waited | (ticks - progress > STALL_TICKS + rounding / np.maximum(forward, 1e-9))
     moving = progress if rounding == 0 or motion.per_second else np.where(stalls, progress, ticks)
     middle = (layout.across[earlier] + layout.across[later]).mean(axis=0) / 2
-    return _Bounces(turns.side, turns.value, middle + turns.side * approach * moving / 2, approach, stalls)
+    return _Bounces(
+        turns.side,
+        turns.value,
+        middle + turns.side * approach * moving / 2,
+        np.maximum(approach, 1e-12),
+        stalls,
+    )
 
 
 def _longest_hold(motion: Motion, at: Indices, leave: Indices) -> Indices:
@@ -128,12 +143,27 @@ def _fitting_rules(bounces: _Bounces, rounding: float) -> list[WallRule]:
     # A clamped ball is on the very same value each time, rounded or not.
     limits = {"mirror": allowed, "clamp": 1e-3 * bounces.approach, "flip": allowed}
     fitting = [rule for rule, error in errors.items() if (error <= limits[rule]).mean() >= FITTING_SHARE]
+    lost = float((bounces.side * (bounces.apex - bounces.extreme) / bounces.approach).mean())
     mean = {rule: float(np.minimum(errors[rule], 2 * allowed).mean()) for rule in fitting}
     if "mirror" in fitting and len(allowed) >= DECISIVE_BOUNCES:
-        best = min(fitting, key=mean.__getitem__)
+        # A ball that loses nothing at a constant height is only keeping time with the ticks.
+        best = min((rule for rule in fitting if rule != "clamp" or lost > FIT), key=mean.__getitem__)
         if mean[best] < DECISIVE * mean["mirror"] - 1e-3 * float(bounces.approach.mean()):
             return [best]
     return fitting
+
+
+def _rule_between_rows(bounces: _Bounces, rounding: float) -> WallRule | None:
+    """For a log that shows only some ticks, and so only some of the bounces as they happened."""
+    near = np.abs(bounces.offsets(bounces.apex)) <= bounces.approach + rounding
+    if len(near) < DECISIVE_BOUNCES or near.mean() < FITTING_SHARE:
+        return None
+    if bounces.stalls.mean() > 0.5:
+        return "pause"
+    outward = bounces.side * bounces.extreme
+    outermost = [own == own.max() for side in SIDES if len(own := outward[bounces.side == side])]
+    repeats = sum(np.count_nonzero(own) - 1 for own in outermost)
+    return "clamp" if repeats > (0.2 if rounding else 0.1) * len(near) else "flip"
 
 
 def _limits(layout: Layout, bounces: _Bounces, rule: WallRule | None, rounding: float) -> Ends:
@@ -144,7 +174,7 @@ def _limits(layout: Layout, bounces: _Bounces, rule: WallRule | None, rounding: 
         limit = float(np.median((bounces.extreme if rule in ("clamp", "flip") else bounces.apex)[own]))
         if rule in ("flip", "pause") and not np.isnan(edge := _flip_limit(bounces, own, side, rounding)):
             limit = edge
-        limits[end] = _tidy(limit, 0.01 * layout.motion.step + (rounding / 2 if rule == "mirror" else 0))
+        limits[end] = tidy(limit, 0.01 * layout.motion.step + (rounding / 2 if rule == "mirror" else 0))
     return limits[0], limits[1]
 
 
@@ -157,8 +187,3 @@ def _flip_limit(bounces: _Bounces, own: Mask, side: float, rounding: float) -> f
     if short_of_it == past_it:
         return np.nan
     return float(side * (outward.max() if short_of_it else outward.min()))
-
-
-def _tidy(value: float, error: float) -> float:
-    """The number with the fewest decimals that is within `error`."""
-    return next((round(value, n) for n in range(12) if abs(round(value, n) - value) <= error), value) + 0.0

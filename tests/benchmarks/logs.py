@@ -1,0 +1,74 @@
+"""Analysing a million-row CSV, against merely reading it into floats with the standard `csv` module."""
+
+import csv
+import subprocess
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from rayscope.scene.log_analysis import analyze_logs
+from tests.pong.game import Game, play
+
+ROWS = 1_000_000
+ROUNDS = 3
+_MATCH_ROWS = 50_000
+# A child of a fresh process, because a process inherits its parent's peak.
+_PEAK_MEMORY = """
+import resource, subprocess, sys
+analyse = "import sys, pathlib, rayscope.scene.log_analysis as m; m.analyze_logs([pathlib.Path(sys.argv[1])])"
+subprocess.run([sys.executable, "-c", analyse, sys.argv[1]], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1 << 10))
+"""
+
+
+def measure() -> list[tuple[str, float, str, float]]:
+    with TemporaryDirectory() as folder:
+        large, small = Path(folder, "large.csv"), Path(folder, "small.csv")
+        _write(large, ROWS)
+        _write(small, ROWS // 10)
+        _check_same_numbers(large)
+        works = (lambda: _read_with_csv(large), lambda: analyze_logs([large]), lambda: analyze_logs([small]))
+        peer, ours, tenth = np.min(
+            [[_seconds(work) for work in works] for _ in range(ROUNDS)], axis=0
+        ).tolist()
+        megabytes = float(subprocess.check_output([sys.executable, "-c", _PEAK_MEMORY, large]))
+    return [
+        ("analyse a million-row CSV, over the time csv takes to read it", ours / peer, "<=", 1.5),
+        ("analyse a million-row CSV, peak MB", megabytes, "<=", 500),
+        ("analyse ten times the rows, over the time", ours / tenth, "<=", 12),
+    ]
+
+
+def _write(path, rows):
+    """A match with two faults, played over and over from its first serve to its last."""
+    match = play(Game(rows=_MATCH_ROWS, faults=(("rattle", 5000), ("teleport", 30_000)))).rows
+    last_serve = max(index for index, row in enumerate(match) if row[1:3] == match[0][1:3])
+    positions = [f"{x:.3f},{y:.3f}\n" for _, x, y, _ in match[:last_serve]]
+    with path.open("w") as stream:
+        stream.write("t,ball_x,ball_y\n")
+        stream.writelines(f"{row / 60:.4f},{positions[row % last_serve]}" for row in range(rows))
+
+
+def _read_with_csv(path):
+    with path.open(newline="") as stream:
+        rows = csv.reader(stream)
+        next(rows)
+        return [float(cell) for row in rows for cell in row]
+
+
+def _check_same_numbers(path):
+    analysis = analyze_logs([path])
+    recording = analysis.logs[0].recording
+    np.testing.assert_array_equal(
+        np.column_stack([recording.time, recording.x, recording.y]).ravel(), _read_with_csv(path)
+    )
+    assert {finding.kind for finding in analysis.findings} == {"stuck", "teleport"}
+
+
+def _seconds(work):
+    start = time.process_time()
+    work()
+    return time.process_time() - start

@@ -1,0 +1,226 @@
+import json
+
+import numpy as np
+import pytest
+
+from rayscope.errors import InputError
+from rayscope.formats.logs.fields import FieldError
+from rayscope.formats.logs.reading import read_log
+from rayscope.pong.recording import LogOptions
+from rayscope.progress import Cancelled
+from rayscope.scene.log_analysis import analyze_logs
+from tests.pong.game import Game, play
+
+BALL = [(20 * tick, 100.5 + 3 * tick, 50.25 - 2 * tick) for tick in range(30)]
+EPOCH = 1_766_000_000_000
+
+
+@pytest.fixture
+def read(tmp_path):
+    def run(text, encoding="utf-8", **options):
+        path = tmp_path / "game.log"
+        path.write_bytes(text.encode(encoding))
+        return read_log(path, LogOptions(**options))
+
+    return run
+
+
+def written(head, row):
+    """`<ms>`, `<s>`, `<x>`… in `row` stand for the ball's values; `<x,>` has a decimal comma."""
+    text = head
+    for ms, x, y in BALL:
+        line = row
+        for name, value in {
+            "ms": ms,
+            "s": ms / 1000,
+            "epoch": EPOCH + ms,
+            "x": x,
+            "y": y,
+            "frac": f"{ms:03}",
+        }.items():
+            line = line.replace(f"<{name}>", str(value)).replace(f"<{name},>", str(value).replace(".", ","))
+        text += line + "\n"
+    return text
+
+
+def assert_is_the_ball(recording):
+    found = np.column_stack([(recording.time - recording.time[0]) * 1000, recording.x, recording.y])
+    assert found == pytest.approx(np.array(BALL), abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("head", "row"),
+    [
+        ("t,x,y\n", "<s>,<x>,<y>"),
+        ("Match\n\nTIME;BALLX;BALLY\r\n", "<s,>;<x,>;<y,>\r"),
+        (",paddle_x,paddle_y,vx,vy,ball.x,ball.y,dt,timestamp\n", "0,1,<y>,3,-2,<x>,<y>,20,<epoch>"),
+        ("Time (ms)\tPos X (px)\tPos Y (px)\tstate\n", "<ms>\t<x>\t<y>\tplaying"),
+        ("time x y\n", "<s>  <x>  <y>"),
+        ("date,x_ball,y_ball\n", "2025-03-01 12:00:00.<frac>,<x>,<y>"),
+        ("", "<s>,<x>,<y>"),
+        (
+            "",
+            '{"data": {"time": <epoch>, "left": {"y": 1}, "ball": {"pos": {"x": <x>, "y": <y>}}}}\n{"ping": 1}',
+        ),
+        (
+            "",
+            '{"type": "paddle", "t": <ms>, "x": 5, "y": <x>}\n{"type": "ball", "t": <ms>, "x": <x>, "y": <y>}',
+        ),
+        ("started\n", '{"TS": "2025-03-01T12:00:00.<frac>Z", "Ball": [<x>, <y>]}'),
+        ("", '{"time": <s>, "x": "<x>", "y": "<y>"}'),
+        ('0{"sid":"a"}\n40\n', '42["state",{"ts":<epoch>,"ball":{"x":<x>,"y":<y>}}]\n2\n3'),
+        (
+            "",
+            '42/pong,17["paddle",{"t":<ms>,"x":0,"y":<x>}]\n42/pong,["tick",{"t":<ms>,"x":<x>,"y":<y>}]\t52',
+        ),
+        ("Listening on port 3000\n", "paddle { t: <ms>, x: 4, y: <x> }\nball { t: <ms>, x: <x>, y: <y> }"),
+        ("", "[DEBUG] t=<s> x=<x> y=<y>"),
+        ("", "t=<s,> x=<x,> y=<y,>"),
+        ("", "t=<s>,x=<x>,y=<y>"),
+        ("", "12:00:00.<frac> Paddle at (4, <x>), Ball at (<x>, <y>)"),
+        ("", "[<s>] ball position: Vector2(<x>, <y>) velocity: Vector2(3, -2)"),
+        ("", "time: <ms>ms | Ball X: <x> | Ball Y: <y> | Player Y: 7"),
+        ("", "{\n  t: \x1b[33m<ms>\x1b[39m,\n  ball: { x: <x>, y: <y> },\n  paddle: { x: 1, y: 2 }\n}"),
+        ("", 'INFO received {"t": <ms>, "ball": {"x": <x>, "y": <y>}}'),
+        ("", '{\n  "t": <ms>,\n  "ball": {\n    "x": <x>,\n    "y": <y>\n  }\n}'),
+    ],
+)
+def test_every_form_gives_the_same_ball(read, head, row):
+    recording = read(written(head, row))
+    assert_is_the_ball(recording)
+    assert "50.25" in "".join(
+        text.replace(",", ".") for _, text in recording.source.around(int(recording.lines[0]), 5)
+    )
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize(
+    ("head", "row"), [("Journée\nt,x,y\n", "<s>,<x>,<y>"), ("", '{"t":<s>,"x":<x>,"y":<y>,"by":"Zoé"}')]
+)
+def test_encodings(read, encoding, head, row):
+    assert_is_the_ball(read(written(head, row), encoding))
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize(
+    "wrap", [lambda frames: frames, lambda frames: {"size": {"x": 4}, "m": {"frames": frames}}]
+)
+def test_a_json_document(read, wrap, indent):
+    recording = read(
+        json.dumps(wrap([{"t": t, "ball": {"x": x, "y": y}} for t, x, y in BALL]), indent=indent)
+    )
+    assert_is_the_ball(recording)
+    assert "103.5" in "".join(
+        text for _, text in recording.source.around(int(recording.lines[1]) + bool(indent) * 3, 0)
+    )
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_har_gives_its_frames_and_no_secret(read, indent):
+    frames = [{"type": "send", "time": 1.7e9, "data": '40{"token":"SECRET"}'}]
+    for t, x, y in BALL:
+        frames.append({"type": "receive", "time": 1.7e9 + t / 1000, "data": f'42["s",{{"x":{x},"y":{y}}}]'})
+        frames.append({"type": "send", "time": 1.7e9, "data": '42["move",{"x":1,"y":2}]'})
+    request = {"url": "ws://game/?SECRET", "cookies": [{"name": "id", "value": "SECRET", "x": 1, "y": 2}]}
+    text = json.dumps(
+        {"log": {"entries": [{"request": request, "_webSocketMessages": frames}]}}, indent=indent
+    )
+    recording = read(text)
+    assert_is_the_ball(recording)
+    shown = recording.source.around(int(recording.lines[0]), 1000)
+    assert [line for line, _ in shown] == recording.lines.tolist()
+    assert "SECRET" not in repr((shown, recording.fields, recording.warnings))
+    if indent:
+        assert "100.5" in text.split("\n")[recording.lines[0] - 1]
+    with pytest.raises(InputError, match="no websocket frames"):
+        read(json.dumps({"log": {"entries": [{"request": request}]}}, indent=indent))
+
+
+def test_a_3d_game_is_read_in_the_plane_that_it_moves_in(read):
+    recording = read(written("t,x,y,z\n", "<s>,<x>,0.25,<y>"))
+    assert_is_the_ball(recording)
+    assert recording.fields.axes == ("x", "z")
+
+
+@pytest.mark.parametrize(
+    ("times", "unit", "tick"),
+    [
+        (lambda row: row / 50, "s", 0.02),
+        (lambda row: row * 20, "ms", 0.02),
+        (lambda row: 1.7e9 + row / 50, "s", 0.02),
+        (lambda row: EPOCH + row * 20, "ms", 0.02),
+        (lambda row: EPOCH * 1000 + row * 20_000, None, 0.02),
+        (lambda row: row, None, 1 / 60),
+        (lambda row: 1.7e9 + row // 25, None, 1 / 60),
+    ],
+)
+def test_the_time_unit_is_worked_out(read, times, unit, tick):
+    recording = read("time,x,y\n" + "".join(f"{times(row)},{row},{row}\n" for row in range(60)))
+    assert recording.fields.time_unit == unit
+    assert np.diff(recording.time) == pytest.approx(tick, abs=1e-6)
+    assert bool(recording.warnings) == (unit is None)
+
+
+def test_the_user_corrects_the_fields(read):
+    text = written("t,x,y,Across,Down,when\n", "<ms>,<y>,<x>,<x>,<y>,<ms>")
+    recording = read(text, x="across", y="DOWN", t="when", time_unit="ms")
+    assert_is_the_ball(recording)
+    assert recording.fields.available == ("t", "x", "y", "Across", "Down", "when")
+    assert read(text, t="").fields.t is None
+    assert read(text, time_unit="s").time[1] == 20
+    with pytest.raises(FieldError, match='did you mean "Across"') as error:
+        read(text, x="acros")
+    assert "Down" in error.value.available
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "empty"),
+        ("item,price\ntea,3\n", "no ball position was found.*price"),
+        ("t,x,y\n", "no row has a number"),
+        ("t,x,y\n0,1,2\n0,1,1,5,2,5\n", "line 3: 6 cells"),
+        ('{"a":' * 100_000, "nested too deeply"),
+    ],
+    ids=range(5),
+)
+def test_bad_input_names_its_cause(read, text, message):
+    with pytest.raises(InputError, match=message):
+        read(text)
+
+
+@pytest.mark.parametrize(
+    ("good", "bad"), [("x,y\n1,2\n", "NaN,3\n"), ('{"x":0,"y":1}\n{"x":1,"y":2}\n', '{"x":2,"y":3,}\n')]
+)
+def test_a_skipped_row_gets_a_warning(read, good, bad):
+    (warning,) = read(good + bad + good.split("\n")[1] + "\n").warnings
+    assert "line 3: skipped 1 row" in warning
+
+
+@pytest.mark.parametrize(
+    "row", ["{t},{x},{y}\n", "{x};{y};{t}\r\n", '{{"t":{t},"x":{x},"y":{y}}}\n', "t={t} x={x} y={y}\n"]
+)
+def test_a_growing_log_is_clean_wherever_it_is_cut(tmp_path, row):
+    header = "" if "t=" in row or '"' in row else row.format(t="t", x="x", y="y")
+    text = header + "".join(row.format(t=t, x=x, y=y) for t, x, y, _ in play(Game(rows=700, decimals=2)).rows)
+    path = tmp_path / "growing.log"
+    for cut in range(len(text) - 40, len(text)):
+        path.write_bytes(text[:cut].encode())
+        analysis = analyze_logs([path])
+        assert (analysis.findings, analysis.warnings) == ((), ()), text[cut - 30 : cut]
+    assert len(analysis.logs[0].x) == 700
+
+
+def test_progress_rises_and_can_cancel(tmp_path):
+    path = tmp_path / "long.csv"
+    path.write_text(play(Game(rows=20_000)).csv())
+    shares = []
+    analyze_logs([path], progress=shares.append)
+    assert shares == sorted(shares) and len(shares) > 10
+
+    def cancel(share):
+        if share > 0.3:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        analyze_logs([path], progress=cancel)

@@ -1,0 +1,189 @@
+"""The diagnosis, against games whose rules and faults are known because the test plays them."""
+
+import numpy as np
+import pytest
+
+from tests.pong.game import FAULTS, RULES, Game, Log, any_game, play
+
+
+def kinds(diagnosis):
+    return [finding.kind for finding in diagnosis.findings]
+
+
+def ordinary_findings(log):
+    """A log that stops during the rest after a point, before any serve, cannot tell that from a freeze."""
+    cut_off = log.game.point_wait and log.rows[-1][1:3] == log.rows[-2][1:3]
+    return [
+        f.message for f in log.diagnosed().findings if not (cut_off and f.last_sample == len(log.rows) - 1)
+    ]
+
+
+@pytest.mark.parametrize("batch", range(10))
+def test_ordinary_games_come_out_clean(batch):
+    for seed in range(30 * batch, 30 * batch + 30):
+        log = play(any_game(seed))
+        assert ordinary_findings(log) == [], log.game
+
+
+@pytest.mark.parametrize(
+    "logging",
+    [
+        {"rows_per_tick": 1 / 3, "rate": 60},
+        {"rows_per_tick": 2 / 3, "rate": 60, "drops": 0},
+        {"rows_per_tick": 2.4, "jitter": 0, "variable_step": 0},
+        {"burst": 6, "jitter": 0, "variable_step": 0},
+        {"speed": 50, "rate": 60, "decimals": 0, "scale": 1},
+    ],
+    ids=["every third tick", "out of step", "more often than ticks", "in bursts", "under a pixel a tick"],
+)
+def test_rows_need_not_be_ticks(logging):
+    for seed in range(25):
+        log = play(any_game(seed, **logging))
+        assert ordinary_findings(log) == [], log.game
+
+
+@pytest.mark.parametrize("rule", RULES)
+@pytest.mark.parametrize("seed", range(6))
+def test_axis_limits_and_rule_are_inferred(rule, seed):
+    game = any_game(seed, rule=rule, rows=3000, rate=50, steering=True, speed_up=1)
+    court = play(game).diagnosed().court
+    assert court.wall_axis == ("x" if game.swapped else "y")
+    assert court.wall_rule == rule.removesuffix("_before")
+    step = game.speed / game.rate * game.scale
+    assert court.limits == pytest.approx(game.limits, abs=step * (0.1 if rule in ("mirror", "clamp") else 1))
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_each_fault_is_found_once_at_its_line(fault):
+    checked = 0
+    for seed in range(8):
+        rows = 4500 if fault == "vertical" else 2400
+        log = play(any_game(seed, rows=rows, timed=True, rate=60, faults=((fault, 1200),)))
+        if log.struck and log.struck[0] < rows - (1300 if fault == "vertical" else 50):
+            diagnosis = log.diagnosed()
+            assert kinds(diagnosis) == [FAULTS[fault]], log.game
+            finding = diagnosis.findings[0]
+            if fault == "vertical":
+                assert log.struck[0] < finding.line < log.struck[0] + 1300
+            else:
+                assert finding.line == pytest.approx(log.struck[0], abs=3), log.game
+            assert diagnosis.lines[finding.sample] == finding.line <= finding.last_line
+            checked += 1
+    assert checked >= 5
+
+
+def test_faults_far_apart_are_separate_findings():
+    log = play(Game(rows=4000, faults=(("teleport", 500), ("rattle", 1200), ("teleport", 2500))))
+    assert [(f.kind, f.line) for f in log.diagnosed().findings] == [
+        ("teleport", log.struck[0]),
+        ("stuck", log.struck[1] + 1),
+        ("teleport", log.struck[2]),
+    ]
+
+
+def test_a_paddle_is_passed_through_only_if_the_log_shows_it_there():
+    log = play(Game(rows=9000, run_out=30, faults=(("through_paddle", 4000),)))
+    assert kinds(log.diagnosed()) == []
+    assert [(f.kind, f.line) for f in log.diagnosed(paddle=True).findings] == [("tunnelling", log.struck[0])]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_honest_misses_are_not_tunnelling(seed):
+    assert kinds(play(Game(seed, rows=4000, misses=0.4, run_out=30)).diagnosed(paddle=True)) == []
+
+
+def test_a_row_out_of_place_is_one_teleport():
+    log = play(Game())
+    time, x, y, paddle = log.rows[330]
+    log.rows[330] = (time, x, y + 80, paddle)
+    assert [(f.kind, f.line) for f in log.diagnosed().findings] == [("teleport", 332)]
+
+
+def test_a_frame_rate_that_halves_slows_a_ball_that_moves_per_frame():
+    log = play(Game(misses=0))
+    log.rows[900:] = [(2 * time - 15, *rest) for time, *rest in log.rows[900:]]
+    (finding,) = log.diagnosed().findings
+    assert (finding.kind, finding.line) == ("speed_change", 903)
+    assert "60 to 30" in finding.message
+
+
+def test_logging_half_as_often_is_no_change_of_speed():
+    log = play(Game())
+    log.rows[900:] = log.rows[900::2]
+    assert kinds(log.diagnosed()) == []
+
+
+@pytest.mark.parametrize("lag", [-0.006, 0.003, -500])
+@pytest.mark.parametrize("turn", [1, 5])
+def test_two_matches_interleaved_are_one_finding(lag, turn):
+    first, second = play(Game(1)).rows, play(Game(2)).rows
+    rows = first[:600]
+    for start in range(0, 600, turn):
+        rows += first[600 + start : 600 + start + turn]
+        rows += [(time + 10 + lag, *rest) for time, *rest in second[start : start + turn]]
+    (finding,) = Log(Game(), rows + first[1200:]).diagnosed().findings
+    assert finding.kind == "time_reversal"
+    assert finding.line == pytest.approx(602 + turn, abs=2)
+
+
+def test_whole_steps_that_meet_the_wall_fit_several_rules():
+    rows = [(tick / 60, 2.0 * abs(tick % 398 - 199), 3.0 * abs(tick % 200 - 100), 0) for tick in range(2000)]
+    court = Log(Game(), rows).diagnosed().court
+    assert (court.wall_rule, court.limits) == ("mirror", (0, 300))
+    assert "Clamp and flip" in court.rule_note
+
+
+def test_a_vertical_mirror_between_two_ticks_is_no_pause():
+    rows = [(tick / 60, 200.0, abs((450.0 + 4 * tick) % 600 - 300), 0) for tick in range(1500)]
+    diagnosis = Log(Game(), rows).diagnosed()
+    assert (diagnosis.court.wall_rule, diagnosis.court.limits) == ("mirror", (0, 300))
+    assert kinds(diagnosis) == ["endless"]
+
+
+def test_what_a_short_log_does_not_show_is_unknown_unless_given():
+    log = play(Game(rows=20))
+    court = log.diagnosed().court
+    assert (court.wall_axis, court.limits, court.wall_rule) == (None, (None, None), None)
+    assert log.diagnosed(field=(400, 300), radius=5).court.limits == (5, 295)
+
+
+def test_a_field_that_the_log_contradicts_gets_a_warning_and_no_findings():
+    diagnosis = play(Game(rows=3000, centred=True)).diagnosed(field=(400, 340), radius=0)
+    assert (diagnosis.court.limits, kinds(diagnosis)) == ((-150, 150), [])
+    assert "not at -170" in diagnosis.warnings[0]
+
+
+@pytest.mark.parametrize("swapped", [False, True])
+def test_a_mirrored_flight_unfolds_to_a_straight_line_on_the_ideal(swapped):
+    diagnosis = play(Game(rows=3000, swapped=swapped, paddle="flip", serve_wait=20, repeats=0.02)).diagnosed()
+    overlay = diagnosis.overlay
+    assert overlay.distance.max() < 1e-6
+    assert np.ptp(overlay.unfolded) > 400
+    for start, stop in overlay.flights:
+        points = np.column_stack([diagnosis.along[start:stop], overlay.unfolded[start:stop]])
+        assert np.linalg.matrix_rank(points - points[0], tol=1e-6) <= 1
+        assert diagnosis.flight_at(start) == diagnosis.flight_at(stop - 1)
+
+
+def test_the_distance_from_the_ideal_starts_at_the_fault():
+    log = play(Game(paddle="flip", faults=(("teleport", 700),)))
+    diagnosis = log.diagnosed()
+    sample = diagnosis.sample_at_line(log.struck[0])
+    assert diagnosis.overlay.distance[:sample].max() < 1e-6
+    assert diagnosis.overlay.distance[sample] == pytest.approx(45)
+
+
+def test_the_timeline_runs_on_when_the_clock_is_set_back():
+    diagnosis = play(Game(faults=(("clock_back", 700),))).diagnosed()
+    assert diagnosis.time == pytest.approx(np.arange(1800) / 60, abs=1e-3)
+    assert diagnosis.sample_at_time(20.001) == 1200
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_any_scrap_of_a_log_can_be_drawn(seed):
+    chance = np.random.default_rng(seed)
+    rows = chance.choice([0, 1, 2, 50, 1e12], (chance.choice([1, 2, 3, 5, 30]), 4))
+    diagnosis = Log(Game(), rows.tolist()).diagnosed()
+    overlay = diagnosis.overlay
+    assert np.isfinite([diagnosis.time, overlay.unfolded, overlay.ideal_across, overlay.distance]).all()
+    assert overlay.flights.ravel()[[0, -1]].tolist() == [0, len(rows)]

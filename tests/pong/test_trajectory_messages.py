@@ -1,0 +1,94 @@
+import json
+import math
+import random
+
+import numpy as np
+import pytest
+
+from rayscope.pong.recording import LogOptions
+from rayscope.scene.log_analysis import analyze_logs
+
+
+def messages(seed=0, field=(400, 300), radius=0, origin=(0, 0), count=16):
+    """A rally in which walls are found by reflecting, one at a time, and some balls are missed."""
+    chance, (width, height) = random.Random(seed), field
+    time, x, y, side = 0.0, width / 2, height / 2, 1
+    for _ in range(count):
+        angle = chance.uniform(-1.2, 1.2)
+        dx, dy = side * math.cos(angle), math.sin(angle)
+        position = {"x": x - origin[0], "y": y - origin[1]}
+        yield {
+            "time": 1.7e12 + 1000 * time,
+            "position": position,
+            "direction": {"x": dx, "y": dy},
+            "speed": 200,
+        }
+        end = width - radius if side > 0 else radius
+        time, x, y, side = time + (end - x) / dx / 200, end, y + (end - x) * dy / dx, -side
+        while not radius <= y <= height - radius:
+            y = 2 * (radius if y < radius else height - radius) - y
+        if chance.random() < 0.2:
+            time, x, y = time + 1, width / 2, height / 2
+
+
+@pytest.fixture
+def analysed(tmp_path):
+    def run(sent, **options):
+        path = tmp_path / "flights.jsonl"
+        path.write_text("".join(json.dumps(message) + "\n" for message in sent))
+        return analyze_logs([path], LogOptions(**options))
+
+    return run
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize(
+    ("court", "limits"),
+    [
+        ({}, (0, 300)),
+        ({"field": (640, 480)}, (0, 480)),
+        ({"field": (800, 600), "radius": 8}, (8, 592)),
+        ({"field": (500, 250), "origin": (250, 125)}, (-125, 125)),
+    ],
+)
+def test_the_walls_are_found_with_or_without_the_field(analysed, seed, court, limits):
+    for options in ({}, {"field": court.get("field", (400, 300))}):
+        report = analysed(messages(seed, **court), **options).report()
+        assert (report["samples"], report["findings"]) == (16, [])
+        assert report["limits"] == pytest.approx(limits, abs=0.02)
+
+
+def test_a_late_timer_is_ordinary(analysed):
+    late = [message | {"time": message["time"] + 4 * index} for index, message in enumerate(messages())]
+    assert analysed(late).findings == ()
+
+
+def test_one_misplaced_message_is_one_finding(analysed):
+    sent = list(messages(1))
+    index = next(i for i in range(3, 14) if sent[i]["position"]["x"] != 200)
+    sent[index]["position"]["y"] += 25
+    analysis = analysed(sent, field=(400, 300))
+    assert [(finding.kind, finding.line) for finding in analysis.findings] == [("discontinuity", index + 1)]
+    assert analysis.logs[0].overlay.distance[analysis.findings[0].sample] == pytest.approx(25)
+
+
+def test_a_clock_offset_is_named(analysed):
+    sent = list(messages(1))
+    index = next(i for i in range(3, 14) if sent[i]["position"]["x"] != 200)
+    sent[index:] = [message | {"time": message["time"] + 300} for message in sent[index:]]
+    (finding,) = analysed(sent).findings
+    assert "0.3 s too late" in finding.cause
+
+
+def test_an_ignored_radius_is_named(analysed):
+    findings = analysed(messages(), field=(400, 300), radius=10).findings
+    assert "radius is ignored" in findings[0].cause
+
+
+def test_messages_are_played_out_for_drawing(analysed):
+    sent = list(messages())
+    log = analysed(sent).logs[0]
+    starts = log.overlay.flights[:, 0]
+    assert log.lines[starts].tolist() == list(range(1, 17))
+    assert log.y[starts] == pytest.approx([message["position"]["y"] for message in sent])
+    assert np.hypot(np.diff(log.x), np.diff(log.y))[: starts[1] - 1].max() <= 200 / 60
