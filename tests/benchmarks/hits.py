@@ -27,7 +27,7 @@ from tests.geometry.peer import World
 
 SIZE = 512
 RAYS = SIZE * SIZE
-RUNS = 9
+RUNS = 25
 VIEW = (-1, 0.4, -0.15)
 FAR = 1e6
 OPTIONS = TraceOptions()

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -138,7 +138,7 @@ class Solids:
             near_zero = (
                 max(origins[part].max(), -origins[part].min(), *np.abs(middle)) < _FLOAT32_REACH * reach
             )
-            precision = np.float32 if near_zero else np.float64
+            precision: type[np.floating[Any]] = np.float32 if near_zero else np.float64
             nearest, headings = (each[part].T.astype(precision, order="C") for each in (origins, directions))
             # From each line's nearest point to the middle, all that matters is small enough for float32.
             nearest -= middle.astype(precision)[:, None]

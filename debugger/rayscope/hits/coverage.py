@@ -160,7 +160,8 @@ def coverage(
     starts = np.floor((lows - middle)[:, :2] / step + size / 2).clip(0, size).astype(int)
     stops = np.ceil((highs - middle)[:, :2] / step + size / 2).clip(0, size).astype(int)
     # Single precision is twice as quick, and far finer than a pixel. Only `energy` pays by the order of ties.
-    precision, tie = (np.float64, TIE) if tariff.rule == "energy" else (np.float32, _SINGLE_TIE * side)
+    precision: Any = np.float64 if tariff.rule == "energy" else np.float32
+    tie = TIE if precision is np.float64 else _SINGLE_TIE * side
     ticks = ((np.arange(size) + 0.5 - size / 2) * step).astype(precision)
 
     # In each solid's own space: the square's right, down, direction and centre, and then the solid's size.
