@@ -20,7 +20,8 @@ _PEAK_MEMORY = """
 import resource, subprocess, sys
 analyse = "import sys, pathlib, rayscope.scene.log_analysis as m; m.analyze_logs([pathlib.Path(sys.argv[1])])"
 subprocess.run([sys.executable, "-c", analyse, sys.argv[1]], check=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1 << 10))
+peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+print(peak / (1 << 20 if sys.platform == "darwin" else 1 << 10))
 """
 
 

@@ -92,3 +92,15 @@ def test_messages_are_played_out_for_drawing(analysed):
     assert log.lines[starts].tolist() == list(range(1, 17))
     assert log.y[starts] == pytest.approx([message["position"]["y"] for message in sent])
     assert np.hypot(np.diff(log.x), np.diff(log.y))[: starts[1] - 1].max() <= 200 / 60
+
+
+def test_two_matches_interleaved_are_one_finding(analysed):
+    other = [message | {"time": message["time"] - 90_000} for message in messages(5)]
+    woven = [message for pair in zip(messages(), other, strict=True) for message in pair]
+    assert [(f.kind, f.line) for f in analysed(woven, field=(400, 300)).findings] == [("time_reversal", 2)]
+
+
+def test_a_flight_past_the_timeout_is_endless(analysed):
+    start = {"time": 0, "position": {"x": 200, "y": 150}, "direction": {"x": 0, "y": 1}, "speed": 200}
+    later = start | {"time": 30.5, "position": {"x": 200, "y": 250}, "direction": {"x": 1, "y": 1}}
+    assert [(f.kind, f.line) for f in analysed([start, later]).findings] == [("endless", 1)]

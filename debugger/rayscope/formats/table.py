@@ -116,7 +116,7 @@ class Table:
         progress: Progress = unwatched,
         from_text: Callable[[str], float] = lambda _: math.nan,
     ) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
-        """Each row's line (n,), and its numbers (n, len(columns)), at the speed of numpy where rows are regular.
+        """Each row's line (n,), and its numbers (n, len(columns)); fast where the rows are regular.
 
         `from_text` reads the cells that hold no number.
         """

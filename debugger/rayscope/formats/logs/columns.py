@@ -18,7 +18,7 @@ CLOCK = re.compile(r"(?:(\d{4}-\d\d-\d\d)[T ])?(\d\d?):(\d\d):(\d\d(?:[.,]\d+)?)
 class Columns:
     form: str
     preview: Mapping[str, Floats]
-    """Each numeric field in the first rows. The arrays are of one length, with NaN where a row lacks the field."""
+    """Each numeric field in the first rows, with NaN where a row lacks it."""
     read: Callable[[Sequence[str], Progress], tuple[Indices, Floats]]
     """Each row's line (n,), and the named fields (n, k)."""
     source: Callable[[Indices], Source]

@@ -1,4 +1,4 @@
-"""Console output: `ball { t: 17, x: 305, y: 205 }`, `x=305 y=205` or `Ball at (305, 205)`, among other lines."""
+"""Console output: `ball { t: 17, x: 305, y: 205 }`, `x=305 y=205` or `Ball at (305, 205)`."""
 
 import re
 from collections.abc import Iterator

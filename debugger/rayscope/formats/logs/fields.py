@@ -142,7 +142,7 @@ def _clock_rank(name: str, values: Floats) -> tuple[bool, bool, int]:
 
 
 def _heading(beside: Preview, position: tuple[str, ...]) -> tuple[str, ...]:
-    """The direction's fields, if the rows are trajectory messages: most bring a new one, far from the last."""
+    """The direction's fields, if the rows are trajectory messages: most turn, far from the last."""
     axes = [found.axis if (found := coordinate(name)) else "" for name in position]
     if not set(position) <= set(beside):
         return ()

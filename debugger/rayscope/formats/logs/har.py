@@ -1,4 +1,4 @@
-"""A browser's HAR. It holds cookies and tokens, so nothing but websocket frames with a ball leaves this file."""
+"""A browser's HAR. It holds cookies and tokens, so only websocket frames with a ball leave this file."""
 
 import re
 from collections.abc import Iterator

@@ -17,7 +17,7 @@ from rayscope.formats.logs.records import (
     flatten,
 )
 from rayscope.pong.recording import Indices, Source
-from rayscope.progress import Progress, unwatched
+from rayscope.progress import Progress
 
 LARGEST_MESSAGE = 1 << 17
 """Characters. A larger object is taken to hold the messages, and is never decoded in one piece."""
@@ -28,17 +28,19 @@ def read_json_document(lines: Lines, path: Path, progress: Progress) -> Columns:
     text = lines.text
     numbering = Numbering(text)
 
+    spans: dict[int, slice] = {}
+
     def records(progress: Progress) -> Iterator[tuple[int, Record]]:
         numbers = Numbering(text)
-        return (
-            (numbers.at(start), flatten(message)) for start, _, message in _messages(text, path, progress)
-        )
+        for start, end, message in _messages(text, path, progress):
+            line = numbers.at(start)
+            spans[line] = slice(start, end)
+            yield line, flatten(message)
 
     def source(_: Indices) -> Source:
-        if not numbering.counts_messages:
-            return lines
-        texts = [text[start:end] for start, end, _ in _messages(text, path, unwatched)]
-        return Excerpts(range(1, len(texts) + 1), texts)
+        if numbering.counts_messages:
+            return Excerpts(list(spans), [text[span] for span in spans.values()])
+        return lines
 
     return columns_of("JSON", records, source, progress, numbering.warnings)
 

@@ -14,7 +14,7 @@ _NOT_A_BALL = frozenset(
     {"mouse", "cursor", "touch", "camera", "input", "size", "scale", "field", "screen", "canvas", "score"}
     | {"min", "max", "rot", "rotation", "acc", "accel", "acceleration", "spin"}
 )
-_POSITION = frozenset({"pos", "position", "loc", "location", "center", "centre", "coord", "coords"})
+_POSITION = frozenset({"pos", "position", "loc", "location", "center", "centre", "cor", "coord", "coords"})
 _VELOCITY = frozenset({"v", "vel", "velocity", "speed", "d", "delta"})
 _DIRECTION = frozenset({"dir", "direction", "heading"})
 _UNITS = frozenset({"px", "pixels", "m", "cm", "units"})

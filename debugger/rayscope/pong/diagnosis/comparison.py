@@ -112,7 +112,7 @@ def _shift(server: _Path, client: _Path, progress: Progress) -> float | None:
     stops = np.searchsorted(shifts, shifts + width, side="right")
     support = stops - np.arange(len(shifts))
     sampled = slice(None, None, count // 5000 + 1)
-    candidates = []
+    candidates: list[tuple[int, float, float]] = []
     while len(candidates) < _CANDIDATES and support.max(initial=0) >= min(AGREEING_PROBES, len(probes)):
         start = int(np.argmax(support))
         shift = float(np.median(shifts[start : stops[start]]))
@@ -171,8 +171,8 @@ def _desyncs(
         rejoined = last + 1 < len(time) and not np.isnan(comparison.distance[last + 1])
         message = (
             f"The client's ball leaves the server's here (the server's line {line:,}). At line "
-            f"{client.lines[plain]:,} it is at {place((client.x[plain], client.y[plain]))} and the server's at "
-            f"{place(there)}. They get {amount(distance[plain : last + 1].max())} apart, and "
+            f"{client.lines[plain]:,} it is at {place((client.x[plain], client.y[plain]))} and the "
+            f"server's at {place(there)}. They get {amount(distance[plain : last + 1].max())} apart, and "
             + (f"agree again at line {client.lines[last + 1]:,}." if rejoined else "never agree again.")
         )
         rules = server.court.wall_rule, client.court.wall_rule

@@ -5,7 +5,7 @@ from rayscope.pong.field import Field
 from rayscope.pong.recording import Floats, LogOptions
 
 BELOW_ZERO = 0.1
-"""Of the field's size: a ball that goes this far below 0, and about as far above, has its origin in the centre."""
+"""Of the field: its origin is in the centre if the ball goes this far below 0, and little past half."""
 
 
 def declared_ends(

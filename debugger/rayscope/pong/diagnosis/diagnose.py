@@ -101,14 +101,14 @@ def _with_declared(layout: Layout, options: LogOptions) -> tuple[Layout, list[st
         if repeatedly or abs(seen - given) < 0.1 * (declared[1] - declared[0]):
             limits[end] = seen
             warnings.append(
-                f"the ball turns at {layout.across_name} = {figure(seen, 4)}, not at {figure(given, 4)} as the "
-                "field and radius say, so the log's own limit is used"
+                f"the ball turns at {layout.across_name} = {figure(seen, 4)}, not at {figure(given, 4)} "
+                "as the field and radius say, so the log's own limit is used"
             )
     return replace(layout, limits=(limits[0], limits[1])), warnings
 
 
 def _steady_time(time: Floats, tick: float) -> Floats:
-    """From 0, and never back: a clock that was set back goes on from where it was, and a swapped row waits."""
+    """From 0, and never back: a clock that was set back runs on, and a swapped row waits."""
     steady: Floats = time - time[0]
     intervals = np.diff(steady, prepend=0)
     if intervals.min() < 0:

@@ -33,7 +33,7 @@ def find_time_reversals(motion: Motion) -> Iterator[Incident]:
         middle = (first + last) // 2
         message = (
             f"Rows of two matches are interleaved up to line {motion.line(last + 1):,}: at line "
-            f"{motion.line(middle):,} the ball is at {place(motion.position(middle))}, and in the next row at "
+            f"{motion.line(middle):,} the ball is at {place(motion.position(middle))}, and next at "
             f"{place(motion.position(middle + 1))}."
         )
         ending = f" Time goes back {counted(len(back), 'time')}." if len(back) else ""
@@ -141,8 +141,9 @@ def find_endless(layout: Layout) -> Iterator[Incident]:
     for index in np.flatnonzero(endless)[:MOST_INCIDENTS]:
         first, last = int(start[index]), int(stop[index]) - 1
         message = (
-            f"Since line {motion.line(first):,} the ball has moved for {TIMEOUT:g} s without nearing a paddle. "
-            f"In {amount(flown[last] - flown[first])} s it bounces {counted(int(bounces[index]), 'time')}, while "
-            f"{layout.along_name} goes from {figure(along[first], 4)} to {figure(along[last], 4)}."
+            f"Since line {motion.line(first):,} the ball has moved for {TIMEOUT:g} s without nearing a "
+            f"paddle. In {amount(flown[last] - flown[first])} s it bounces "
+            f"{counted(int(bounces[index]), 'time')}, while {layout.along_name} goes from "
+            f"{figure(along[first], 4)} to {figure(along[last], 4)}."
         )
         yield Incident("endless", int(np.searchsorted(flown, flown[first] + TIMEOUT)), last, message)

@@ -16,16 +16,16 @@ SAME_MOMENT_STEPS = 4
 
 CAUSES: dict[Kind, str] = {
     "time_reversal": "Two matches or two clocks write to one log. Log each match by itself, with one clock.",
-    "stuck": "The velocity is flipped without moving the ball out, so the next tick finds the same overlap and "
-    "flips it back. Move the ball out, or flip only while it moves inward.",
+    "stuck": "The velocity is flipped without moving the ball out, so the next tick finds the same overlap "
+    "and flips it back. Move the ball out, or flip only while it moves inward.",
     "tunnelling": "Overlap is tested once per tick, and the ball steps over the test. Test whether the step "
     "crosses the line, or compute the time of the collision.",
-    "teleport": "A correction from the server, or one huge time step. Ease corrections in, and cap the time step.",
+    "teleport": "A correction from the server, or one huge time step. Ease corrections in; cap the step.",
     "phantom_bounce": "A stale or oversized hitbox. Check what the collision test is given at this position.",
-    "speed_change": "Two loops are running, the speed is per frame instead of per second, or the direction is "
-    "not normalised.",
-    "endless": "The flight is perpendicular to the walls, or nearly. Keep a least angle, or start a new flight "
-    "at a timeout.",
+    "speed_change": "Two loops are running, the speed is per frame instead of per second, or the direction "
+    "is not normalised.",
+    "endless": "The flight is perpendicular to the walls, or nearly. Keep a least angle, or start a new "
+    "flight at a timeout.",
     "discontinuity": "A clock offset, a radius that one side ignores, or % on a negative y.",
     "desync": "A lost message, or another wall rule on the client.",
 }

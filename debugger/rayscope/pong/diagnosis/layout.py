@@ -18,7 +18,8 @@ PADDLE_STEPS = 3.0
 PADDLE_SHARE = 0.04
 """The ball is at a paddle within `PADDLE_STEPS` of its line, or within this share of the range."""
 EARLY_RETURN = 0.1
-"""Of the range: a turn this far short of the line is a return, for the others may have been late."""
+"""Of the range: a turn this far short of the line is a return, for the others may have been late.
+It is halved once twice `SURE_TURNS` agree on the line."""
 SURE_TURNS = 3
 RUN_OUT = 0.25
 """Of the range: how far past a paddle a missed ball usually flies, at most."""
@@ -100,7 +101,8 @@ def _layout(motion: Motion, turns: tuple[Turns, Turns], clock: Floats, swapped: 
     along = motion.points[swapped]
     low, high = float(along.min()), float(along.max())
 
-    returns = _ends(motion, swapped, along_turns[along_turns.leads], RUN_OUT * (high - low), None)
+    brisk = along_turns.leads & (motion.held[along_turns.at] <= RATTLE_TURNS * motion.usual_hold)
+    returns = _ends(motion, swapped, along_turns[brisk], RUN_OUT * (high - low), None)
     paddles = _lines_of(motion, swapped, returns)
     edges = [
         _paddle_edge(motion, along_turns[along_turns.side == side], side, line, (low, high))
@@ -127,7 +129,8 @@ def _paddle_edge(
     reach = max(PADDLE_STEPS * motion.step, PADDLE_SHARE * span)
     if line is not None:
         short = side * (line - turns.value)
-        returns = short <= max(reach, EARLY_RETURN * span)
+        certain = np.count_nonzero(np.abs(short) <= turns.stride) >= 2 * SURE_TURNS
+        returns = short <= max(reach, EARLY_RETURN * span / (2 if certain else 1))
         # The line may be a wall behind the paddle, which then shows as a second cluster.
         inner = turns[~returns & (short <= RUN_OUT * span) & turns.leads]
         if len(paddle := _densest(inner, side)) > 1:
@@ -142,7 +145,7 @@ def _past(along: Floats, paddles: Ends, edges: list[float]) -> Mask:
 
 
 def _paddles_on_y(motion: Motion, turns: tuple[Turns, Turns], clock: Floats) -> list[bool]:
-    """Paddles are on the axis whose turns steer the ball and whose ends precede serves; else on the longer."""
+    """Paddles are on the axis whose turns steer the ball or precede serves; else on the longer."""
     turns = turns[0][:_SAMPLED_TURNS], turns[1][:_SAMPLED_TURNS]
     ranges = [_usual_range(motion.points[axis], turns[axis]) for axis in (0, 1)]
     spans = [high - low for low, high in ranges]
@@ -159,7 +162,7 @@ def _paddles_on_y(motion: Motion, turns: tuple[Turns, Turns], clock: Floats) -> 
         steered = np.abs(out - into).max(axis=0, initial=0) > STEERING * np.hypot(*into) + rounding
         at_end = mid_field(other, legs.turns.at) & ~mid_field(axis, legs.turns.at)
         # A share, so that a long log's few odd wall bounces do not outweigh its few serves.
-        steering = np.count_nonzero(steered & at_end) ** 2 / max(np.count_nonzero(at_end), 1)
+        steering = int((steered & at_end).sum()) ** 2 / max(int(at_end.sum()), 1)
         jumps = motion.jumps[:_SAMPLED_TURNS]
         evidence.append(float(steering + np.count_nonzero(mid_field(other, jumps) & ~mid_field(axis, jumps))))
     whole = [len(set(axis.side.tolist())) == 2 for axis in turns]
@@ -173,7 +176,7 @@ def _paddles_on_y(motion: Motion, turns: tuple[Turns, Turns], clock: Floats) -> 
 
 
 def _usual_range(values: Floats, turns: Turns) -> tuple[float, float]:
-    """Between the turns, which leaves out a ball that escapes; as far as the ball goes, where turns are few."""
+    """Between the turns, to leave out a ball that escapes; where turns are few, as far as it goes."""
     low, high = (_densest(turns[turns.side == side], side).value for side in SIDES)
     return (
         float(np.median(low) if len(low) > 1 else values.min()),
@@ -182,7 +185,7 @@ def _usual_range(values: Floats, turns: Turns) -> tuple[float, float]:
 
 
 def _ends(motion: Motion, axis: int, turns: Turns, overrun: float, in_play: Mask | None) -> list[Turns]:
-    """The turns at each end: the densest cluster, unless the ball passes it by `overrun` as often as it turns."""
+    """The turns at each end: the densest cluster, unless the ball as often passes it by `overrun`."""
     values = motion.points[axis]
     candidates = [turns[turns.side == side] for side in SIDES]
     densest = [_densest(own, side) for own, side in zip(candidates, SIDES, strict=True)]

@@ -1,7 +1,10 @@
 """Logs of trajectory messages, one for each flight: each must start where the last one's fold ends."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,19 +12,21 @@ from rayscope.errors import located
 from rayscope.pong.diagnosis.declared import declared_ends
 from rayscope.pong.diagnosis.incidents import MOST_INCIDENTS, amount, finding, place
 from rayscope.pong.diagnosis.results import Court, Kind, LogAnalysis, Overlay
-from rayscope.pong.diagnosis.runs import runs
+from rayscope.pong.diagnosis.runs import count_within, groups, runs
 from rayscope.pong.field import Field, fold
 from rayscope.pong.recording import ROWS_PER_SECOND, Floats, Indices, LogOptions, Mask, Recording
 from rayscope.pong.trajectory import TIMEOUT
 from rayscope.progress import Progress
-from rayscope.values import counted, figure
+from rayscope.values import figure
 
 OFF_PATH = 0.01
-"""Of the field's length: how far from the last flight a message may start. Rounded directions need that much."""
+"""Of the field's length: how far from the last flight a message may start, its numbers being rounded."""
 TIMER_SECONDS = 0.05
 """How early or late the server's timer may fire."""
 AT_PADDLE = 0.1
 """Of the field's length."""
+SAME_CLOCK_FAULT = 4
+"""Messages within which times that go back are one incident."""
 MOST_SAMPLES = 1_000_000
 _GUESSED_FROM = 60
 _MOST_BOUNCES = 8
@@ -38,9 +43,14 @@ class _Flights:
     seconds: Floats
     tolerance: float
 
+    def first(self, count: int) -> "_Flights":
+        head = slice(count)
+        motion = self.along[head], self.across[head], self.forward[head], self.sideways[head]
+        return _Flights(*motion, self.seconds[: count - 1], self.tolerance)
+
     @property
     def arrival(self) -> Floats:
-        """Seconds in which each flight reaches the next message: by `along` where that is timely, else by the clock."""
+        """Seconds to the next message: by distance where the timer can be that far off, else by the clock."""
         moving = np.abs(self.forward[:-1]) > 1e-9
         by_place = np.diff(self.along) / np.where(moving, self.forward[:-1], 1)
         return np.where(moving & (np.abs(by_place - self.seconds) <= TIMER_SECONDS), by_place, self.seconds)
@@ -56,6 +66,15 @@ class _Flights:
             np.hypot(a - self.along[1:], fold(u, *limits) - self.across[1:]) for a, u in ends
         )
         return np.minimum(by_place, by_clock)
+
+
+class _Fault(NamedTuple):
+    first: int
+    last: int
+    """Messages."""
+    kind: Kind
+    evidence: str
+    cause: str = ""
 
 
 def diagnose_messages(
@@ -78,15 +97,20 @@ def diagnose_messages(
             taken = f"the walls were taken to be at {name} = {figure(limits[0])} and {figure(limits[1])}"
             warnings.append(located(f"{taken}; give the field and radius to be sure", recording.path))
     progress(0.3)
-    off = (flights.misses(limits) > flights.tolerance) & ~_serves(flights, limits) & (flights.seconds >= 0)
+    off = (flights.misses(limits) > flights.tolerance) & ~_serves(flights, limits)
+    # Around a time that goes back, a message may follow one of another match.
+    off &= (
+        count_within(np.flatnonzero(flights.seconds < 0), np.arange(len(off)) - 1, np.arange(len(off)) + 1)
+        == 0
+    )
     time, message, overlay = _played(flights, limits, paddles, off)
     progress(0.8)
     lines = recording.lines[message]
+    faults = [*_discontinuities(flights, limits, off, recording.lines, swapped), *_faults_of_time(flights)]
+    starts = overlay.flights[:, 0].tolist()
     findings = [
-        finding(
-            kind, (int(overlay.flights[first, 0]), int(overlay.flights[last, 0])), lines, time, text, cause
-        )
-        for first, last, kind, text, cause in sorted(_faults(recording, flights, limits, off, swapped))
+        finding(kind, (starts[first], starts[last]), lines, time, text, cause)
+        for first, last, kind, text, cause in sorted(faults)
     ]
     drawn = overlay.ideal_along, fold(overlay.unfolded, *limits)
     note = "Trajectory messages are played out with the fold, which is the mirror rule."
@@ -112,14 +136,7 @@ def _likeliest_limits(
     flights: _Flights, declared: tuple[float, float] | None, radius: float | None
 ) -> tuple[float, float]:
     """The walls that join the most flights. The field's own are kept unless others do clearly better."""
-    first = _Flights(
-        *(
-            values[: _GUESSED_FROM + 1]
-            for values in (flights.along, flights.across, flights.forward, flights.sideways)
-        ),
-        flights.seconds[:_GUESSED_FROM],
-        flights.tolerance,
-    )
+    first = flights.first(_GUESSED_FROM)
     low, high = declared or (radius or 0.0, Field().height - (radius or 0.0))
     inset = max(float(flights.along.min()), 0.0) if radius is None else 0.0
     candidates = [(low, high), (low + inset, high - inset)]
@@ -163,44 +180,44 @@ def _serves(flights: _Flights, limits: tuple[float, float]) -> Mask:
     return serves
 
 
-def _faults(
-    recording: Recording, flights: _Flights, limits: tuple[float, float], off: Mask, swapped: bool
-) -> Iterator[tuple[int, int, Kind, str, str]]:
-    """First and last message, kind, evidence and cause."""
+def _discontinuities(
+    flights: _Flights, limits: tuple[float, float], off: Mask, lines: Indices, swapped: bool
+) -> Iterator[_Fault]:
     along, unfolded = flights.ends(flights.arrival)
-    starts, stops = runs(off)
-    for index, stop in zip(starts[:MOST_INCIDENTS].tolist(), stops.tolist(), strict=False):
+    order = -1 if swapped else 1
+    for index, stop in _first_runs(off):
         expected = along[index], fold(float(unfolded[index]), *limits)
         got = flights.along[index + 1], flights.across[index + 1]
-        order = -1 if swapped else 1
         text = (
-            f"This message starts at {place(got[::order])}, but after {amount(flights.seconds[index])} s the flight "
-            f"of line {recording.lines[index]:,} is at {place(expected[::order])}, "
-            f"{amount(np.hypot(got[0] - expected[0], got[1] - expected[1]))} away."
+            f"This message starts at {place(got[::order])}, but after {amount(flights.seconds[index])} s "
+            f"the flight of line {lines[index]:,} is at {place(expected[::order])}, "
+            f"{amount(math.dist(got, expected))} away."
         )
-        text += (
-            f" The {counted(stop - index - 1, 'message')} after it {'is' if stop - index == 2 else 'are'} off too."
-            * (stop - index > 1)
-        )
-        yield index + 1, stop, "discontinuity", text, _cause(flights, limits, index, float(unfolded[index]))
-    starts, stops = (
-        runs(np.convolve(flights.seconds < 0, np.ones(3))[: len(off)] > 0) if len(off) else (starts, stops)
-    )
-    for index, stop in zip(starts[:MOST_INCIDENTS].tolist(), stops.tolist(), strict=False):
-        text = f"This message's time is {amount(-flights.seconds[index])} s before the last one's."
-        yield index + 1, max(index + 1, stop - 2), "time_reversal", text, ""
-    inside = (along > flights.along.min() + flights.tolerance) & (
-        along < flights.along.max() - flights.tolerance
-    )
-    slow = inside | (
-        np.abs(flights.forward[:-1]) * TIMEOUT < np.abs(np.diff(flights.along)) + flights.tolerance
-    )
-    for index in np.flatnonzero(slow & ~off & (flights.seconds > TIMEOUT + 1))[:MOST_INCIDENTS].tolist():
+        if stop - index > 1:
+            text += f" Each message up to line {lines[stop]:,} is off too."
+        cause = _cause(flights, limits, index, float(unfolded[index]))
+        yield _Fault(index + 1, stop, "discontinuity", text, cause)
+
+
+def _faults_of_time(flights: _Flights) -> Iterator[_Fault]:
+    backwards = np.flatnonzero(flights.seconds < 0)
+    for start, stop in islice(zip(*groups(backwards, SAME_CLOCK_FAULT), strict=True), MOST_INCIDENTS):
+        first, last = int(backwards[start]), int(backwards[stop - 1])
+        text = f"This message's time is {amount(-flights.seconds[first])} s before the last one's."
+        yield _Fault(first + 1, last + 1, "time_reversal", text)
+    reached = flights.along[:-1] + flights.forward[:-1] * TIMEOUT
+    in_flight = (reached >= flights.along.min()) & (reached <= flights.along.max())
+    for index in np.flatnonzero(in_flight & (flights.seconds > TIMEOUT + 1))[:MOST_INCIDENTS].tolist():
         text = (
-            f"This flight lasts {amount(flights.seconds[index])} s, past the timeout of {TIMEOUT:g} s: it nears "
-            f"the paddle by {amount(abs(flights.forward[index]))} a second."
+            f"This flight lasts {amount(flights.seconds[index])} s, past the timeout of {TIMEOUT:g} s: "
+            f"it nears the paddle by {amount(abs(flights.forward[index]))} a second."
         )
-        yield index, index, "endless", text, ""
+        yield _Fault(index, index, "endless", text)
+
+
+def _first_runs(mask: Mask) -> Iterator[tuple[int, int]]:
+    starts, stops = runs(mask)
+    return islice(zip(starts.tolist(), stops.tolist(), strict=True), MOST_INCIDENTS)
 
 
 def _cause(flights: _Flights, limits: tuple[float, float], index: int, unfolded: float) -> str:
@@ -213,7 +230,7 @@ def _cause(flights: _Flights, limits: tuple[float, float], index: int, unfolded:
         if abs(on_path - shown) <= tolerance:
             late = float(flights.seconds[index]) - by_place
             return (
-                f"The start is on the path, but its time is {amount(abs(late))} s too {'late' if late > 0 else 'early'}: "
+                f"The start is on the path, but {amount(abs(late))} s too {'late' if late > 0 else 'early'}: "
                 "a clock offset, or a direction that is not normalised."
             )
     if low > 0 and abs(fold(unfolded, 0, high + low) - shown) <= tolerance:

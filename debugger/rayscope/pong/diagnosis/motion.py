@@ -15,13 +15,13 @@ JITTER_TICKS = 0.75
 SKIPPED_TICK = 1.5
 """A step of over this many times its neighbours holds more than one tick."""
 OFTEN_SKIPPED = 0.06
-"""Where more than this share of the steps do, rows and ticks keep different time, and steps are left uneven."""
+"""Where more than this share of the steps do, rows are out of step with ticks, and are left uneven."""
 GAP_TICKS = 3.5
 """After this long without a row, the ball may have done anything."""
 SHORT_HOP = 0.15
 """Of the ball's range: a jump up to this long may be a push out of a paddle, but not a serve."""
 WOVEN = 3.0
-"""Rows of two matches alternate when each is this many times farther from the next than from the one after."""
+"""Two matches alternate where a row is this many times farther from the next than from the one after."""
 WOVEN_ROWS = 6
 WOVEN_GAP = 600
 """Two matches show in at least `WOVEN_ROWS` rows, and may pass for one over `WOVEN_GAP` rows."""
@@ -134,8 +134,24 @@ def measure(recording: Recording) -> Motion | None:
     cut[gaps] = True
     cut[jumps[~_are_pushes(jumps, points, length, extent)]] = True
     return Motion(
-        *(recording, first, held, points, steps, length, seconds, ticks, per_second),
-        *(tick, step, usual_hold, quantum, jumps, gaps, woven, backwards, cut),
+        recording=recording,
+        first=first,
+        held=held,
+        points=points,
+        steps=steps,
+        length=length,
+        seconds=seconds,
+        ticks=ticks,
+        per_second=per_second,
+        tick=tick,
+        step=step,
+        usual_hold=usual_hold,
+        quantum=quantum,
+        jumps=jumps,
+        gaps=gaps,
+        woven=woven,
+        backwards=backwards,
+        cut=cut,
     )
 
 
@@ -169,7 +185,7 @@ def _quantum(points: tuple[Floats, Floats]) -> float:
 
 
 def _long_steps(length: Floats, ticks: Floats) -> tuple[Indices, Floats, Floats]:
-    """The steps that may be well longer than those around them; a tick's step there; the second longest there."""
+    """The steps that may be well longer than their neighbours; the usual and second longest of those."""
     count = len(length)
     if count < 4:
         return np.empty(0, np.intp), np.empty(0), np.empty(0)

@@ -97,7 +97,8 @@ def _unfold(
     low, high = tile
     odd = tiles % 2 == 1
     shift = tiles * (high - low) + np.where(odd, low + high, 0)
-    return np.repeat(shift, sizes) + np.repeat(np.where(odd, -1.0, 1.0), sizes) * across
+    unfolded: Floats = np.repeat(shift, sizes) + np.repeat(np.where(odd, -1.0, 1.0), sizes) * across
+    return unfolded
 
 
 def _launches(starts: Indices, disturbances: Indices, count: int) -> tuple[Indices, Indices]:
@@ -113,7 +114,7 @@ def _launches(starts: Indices, disturbances: Indices, count: int) -> tuple[Indic
 
 
 def _sample_clock(layout: Layout, incidents: Sequence[Incident], pauses: Indices) -> Floats:
-    """Ticks at each sample. Time passes while the ball is stuck or pauses, but not in a mere repeat of a row."""
+    """Ticks at each sample. Time passes while the ball is stuck or pauses, but not in a repeated row."""
     motion = layout.motion
     ticks = np.zeros(len(motion.recording.x))
     ticks[motion.first[1:]] = motion.ticks

@@ -74,7 +74,7 @@ class Overlay:
     """The log against the ideal path. Every array but `flights` is (n,), and finite."""
 
     flights: Indices
-    """(k, 2) start and stop sample, as for a slice, from a serve or return to the next. They cover the log."""
+    """(k, 2) start and stop sample, as for a slice, from each serve or return to the next. No gaps."""
     unfolded: Floats
     """`across` with the bounces undone. Each flight starts in tile 0, and is straight if correct."""
     ideal_along: Floats

@@ -111,7 +111,7 @@ def _step_changes(layout: Layout) -> Iterator[Incident]:
         scale, unit = (1 / motion.tick, "a second") if motion.timed else (1, "a row")
         message = (
             f"The speed goes from {amount(earlier[best] * scale)} to {amount(later[best] * scale)} {unit} "
-            f"(× {amount(later[best] / earlier[best])}) at {place(motion.position(point))}, away from the paddles."
+            f"(× {amount(later[best] / earlier[best])}) at {place(motion.position(point))}, in open flight."
         )
         yield Incident("speed_change", point + 1, point + 1, message)
 
@@ -148,6 +148,7 @@ def _rate_changes(layout: Layout) -> Iterator[Incident]:
         undone = old
         message = (
             f"Rows go from {amount(1 / old)} to {amount(1 / new)} a second while each step stays near "
-            f"{amount(old_step)}, so the speed goes from {amount(old_step / old)} to {amount(new_step / new)} a second."
+            f"{amount(old_step)}, so the speed goes from {amount(old_step / old)} to "
+            f"{amount(new_step / new)} a second."
         )
         yield Incident("speed_change", point + 1, point + 1, message, _PER_FRAME)

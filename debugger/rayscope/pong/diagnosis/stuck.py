@@ -39,7 +39,8 @@ def _awaits_serve(layout: Layout, points: Indices) -> Mask:
         riding &= (
             after(np.flatnonzero(moves(motion, layout.swapped)), landing - 1, len(motion.first)) >= points
         )
-    return riding | (points - landing <= 1)
+    waiting: Mask = riding | (points - landing <= 1)
+    return waiting
 
 
 def _surroundings(layout: Layout, point: int) -> str:
@@ -120,9 +121,9 @@ def _freezes(layout: Layout) -> Iterator[Incident]:
     at_paddle, at_wall = layout.at_paddle(repeated), layout.at_wall(repeated)
     waiting = _awaits_serve(layout, repeated)
     habit = _habitual_hold(motion.held[repeated[~at_paddle & ~at_wall & ~waiting]], motion.usual_hold)
-    allowed = max(STUCK_TICKS * motion.usual_hold, habit + 2 if habit > 2 else 0)
+    anywhere = max(STUCK_TICKS * motion.usual_hold, habit + 2 if habit > 2 else 0)
     # Two pauses in a corner, and on top of them a repeated row where the log has those.
-    allowed += (at_paddle & at_wall) * (habit > motion.usual_hold)
+    allowed = anywhere + (at_paddle & at_wall) * (habit > motion.usual_hold)
     if motion.step < 2 * motion.quantum:
         # A ball this slow rests on a rounded position on its way in, and again on its way out.
         allowed *= 2
@@ -154,7 +155,7 @@ def _flips(motion: Motion, point: int) -> str:
 
 
 def _habitual_hold(holds: Indices, usual: int) -> int:
-    """The most rows for which this log shows a flying ball as a matter of course: every lesser count occurs too."""
+    """The most rows that a flying ball fills as a matter of course: every lesser count occurs too."""
     seen = set(np.unique(holds).tolist())
     while usual + 1 in seen:
         usual += 1

@@ -14,7 +14,7 @@ THROUGH_STEPS = 2.2
 """A wall rule may carry the ball a step past the limit, and the limit may be a step off. More is through."""
 KNOWN_RETURNS = 4
 LONGEST_PADDLE = 0.4
-"""A field is this end's paddle if at `KNOWN_RETURNS` returns or more it keeps within this share of the wall span."""
+"""Of the height: a field is an end's paddle if the ball's offsets from it at returns vary by less."""
 PADDLE_EDGE = 0.1
 """The share at each end of the paddle's known reach that is not counted on."""
 
@@ -82,8 +82,9 @@ def _through_paddle(layout: Layout, end: int, line: float) -> Iterator[Incident]
             paddle = track.position[motion.first[first]]
             message = (
                 f"The ball passes the paddle line {layout.along_name} = {figure(line, 4)} at "
-                f"{place(motion.position(first))}, {amount(layout.across[first] - paddle)} from {track.name} = "
-                f"{figure(paddle, 4)}. This paddle returned balls from {amount(low)} to {amount(high)} off."
+                f"{place(motion.position(first))}, {amount(layout.across[first] - paddle)} from "
+                f"{track.name} = {figure(paddle, 4)}. This paddle has returned balls at offsets from "
+                f"{amount(low)} to {amount(high)}."
             )
             yield Incident("tunnelling", first, final, message)
 
@@ -93,7 +94,7 @@ def _offsets(layout: Layout, track: PaddleTrack, points: Indices) -> Floats:
 
 
 def _reach(layout: Layout, track: PaddleTrack, end: int) -> tuple[float, float] | None:
-    """The ball's offsets from a paddle at which it is surely returned. None if that is not this end's paddle."""
+    """The ball's offsets from a paddle at which it is surely returned. None if it is not this end's."""
     turns, line = layout.along_turns, layout.paddles[end]
     if line is None:
         return None

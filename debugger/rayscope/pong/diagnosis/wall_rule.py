@@ -104,7 +104,7 @@ def _measure(layout: Layout, legs: Legs, rounding: float) -> _Bounces:
         return difference
 
     ticks = across_the_bounce(clock)
-    # Forward progress is a clock that neither jitters nor runs during a pause, if rounding leaves enough of it.
+    # Forward progress is a clock that neither jitters nor runs during a pause, unless rounding drowns it.
     usable = forward > np.maximum(8 * rounding, 0.05 * approach)
     progress = np.where(usable, np.abs(across_the_bounce(layout.along)) / np.where(usable, forward, 1), ticks)
     waited = _longest_hold(motion, turns.at, turns.leave) >= 2 * motion.usual_hold
