@@ -12,6 +12,7 @@ ThemeName = Literal["light", "dark"]
 
 FONT_SIZE = 13
 SMALL_FONT_SIZE = 11
+_BOLD = 620
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,10 +67,15 @@ def _family() -> str:
     )[0]
 
 
-def font(size: int = FONT_SIZE, *, bold: bool = False) -> QFont:
+def font(size: int = FONT_SIZE, *, bold: bool = False, figures: bool = False) -> QFont:
+    """With `figures`, all digits have one width, so that columns line up and counters keep still."""
     result = QFont(QApplication.font())
     result.setPixelSize(size)
-    result.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    if bold:
+        result.setWeight(QFont.Weight.Medium)
+        result.setVariableAxis(QFont.Tag("wght"), _BOLD)
+    if figures:
+        result.setFeature(QFont.Tag("tnum"), 1)
     return result
 
 
@@ -118,6 +124,7 @@ QMenuBar::item {{ padding: 5px 9px; border-radius: 4px; background: transparent;
 QMenuBar::item:selected {{ background: {raised}; }}
 #header {{ border-bottom: 1px solid {line}; }}
 #side_panel {{ border: none; border-left: 1px solid {line}; }}
+#pong_modes {{ border: 1px solid {line}; border-radius: 6px; background: {canvas}; }}
 QStatusBar {{ border-top: 1px solid {line}; }}
 QStatusBar::item {{ border: none; }}
 QSplitter::handle {{ background: {line}; }}
@@ -129,6 +136,14 @@ QLineEdit {{ border: 1px solid {line}; border-radius: 4px; padding: 2px 4px; bac
 QLineEdit:focus {{ border-color: {accent}; }}
 QLineEdit:disabled {{ background: {window}; }}
 QLineEdit[invalid="true"] {{ border-color: {red}; }}
+QComboBox {{ border: 1px solid {line}; border-radius: 4px; padding: 2px 0 2px 6px; background: {canvas}; }}
+QComboBox:focus {{ border-color: {accent}; }}
+QComboBox:disabled {{ background: {window}; }}
+QComboBox::drop-down {{ border: none; width: 18px; }}
+QComboBox {{ combobox-popup: 0; selection-background-color: {selection}; selection-color: {text}; }}
+QCheckBox::indicator {{ width: 12px; height: 12px; border: 1px solid {muted}; border-radius: 3px; }}
+QCheckBox::indicator:checked {{ border-color: {accent}; background: {accent}; }}
+QCheckBox:focus {{ color: {accent}; }}
 QPushButton {{ border: 1px solid {line}; border-radius: 4px; padding: 3px 10px; background: {canvas}; }}
 QPushButton:hover {{ background: {raised}; }}
 QPushButton:disabled {{ background: {window}; }}
@@ -137,6 +152,7 @@ QToolButton {{ border: 1px solid transparent; border-radius: 4px; padding: 2px 3
 QToolButton:hover {{ background: {raised}; }}
 QToolButton:checked {{ background: {selection}; }}
 QToolButton:focus {{ border-color: {accent}; }}
+QToolButton[heading="true"] {{ padding: 1px 3px; }}
 QToolButton[heading="true"]:checked {{ background: transparent; }}
 QTabWidget::pane {{ border: none; border-top: 1px solid {line}; }}
 QTabBar::tab {{ padding: 5px 11px; color: {muted}; border: none; border-bottom: 2px solid transparent; }}
