@@ -1,0 +1,107 @@
+"""What a mode hands to the two views: a drawing that stands still, and the moment in front of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor
+
+from rayscope.values import Vec2
+from rayscope_ui.pong.canvas import Box, Canvas
+from rayscope_ui.pong.picture import Legend
+from rayscope_ui.pong.pitch import Pitch
+from rayscope_ui.theme import colour, font
+
+_SMALLEST_BALL = 5.5
+_PADDLE_PIXELS = 6
+
+
+class Drawing:
+    """By itself, the empty field."""
+
+    def __init__(self, pitch: Pitch, heights: Vec2 | None = None, box: Box | None = None) -> None:
+        self.pitch = pitch
+        self.heights = pitch.tiles_around(*(heights or pitch.tile))
+        """What the unfolded view frames."""
+        self.box = box or pitch.outline
+        """What the mirrored view frames."""
+        self.legends: tuple[Legend, Legend] = (), ()
+
+    def unfolded(self, canvas: Canvas) -> None:
+        """Over the tiles."""
+
+    def mirrored(self, canvas: Canvas) -> None:
+        """Over the field."""
+
+    def height_at(self, along: float) -> float | None:
+        """Of the unfolded path, which tells in which tile to mark a point of the field."""
+        return None
+
+
+@dataclass(frozen=True)
+class Ball:
+    along: float
+    across: float
+    unfolded: float
+    ring: str = ""
+    """With this colour it is a ring, to be compared with the real ball."""
+    label: str = ""
+
+
+@dataclass(frozen=True)
+class Bat:
+    """A paddle as drawn."""
+
+    end: int
+    centre: float
+    height: float
+    label: str = ""
+
+
+@dataclass(frozen=True)
+class Moment:
+    balls: Sequence[Ball] = ()
+    """The real one first."""
+    radius: float = 0.0
+    bats: Sequence[Bat] = ()
+    banner: str = ""
+
+
+def draw_balls(canvas: Canvas, moment: Moment, *, unfolded: bool) -> None:
+    camera, look = canvas.camera, canvas.look
+    radius = min(max(moment.radius * abs(camera.scale[1]), _SMALLEST_BALL), camera.area.height())
+    for ball in moment.balls:
+        point = ball.along, ball.unfolded if unfolded else ball.across
+        pixel = camera.pixel(point)
+        if ball.ring:
+            canvas.disc(pixel, radius + 2.5, colour(ball.ring, 0.12), ball.ring, 2)
+        else:
+            canvas.disc(pixel, radius, look.text, look.canvas)
+        if ball.label and not unfolded and canvas.shows(point):
+            canvas.label(point, ball.label, (0, 1), ball.ring, gap=2 * radius + 8, backed=True)
+        elif not (ball.ring or unfolded or canvas.shows(point)):
+            canvas.label(point, "ball out of view", (0, 0), look.text, backed=True)
+
+
+def draw_players(canvas: Canvas, pitch: Pitch, moment: Moment) -> None:
+    camera, painter = canvas.camera, canvas.painter
+    for bat in moment.bats:
+        outward, edge = 2 * bat.end - 1, pitch.outline[0][bat.end]
+        behind = edge + outward * _PADDLE_PIXELS / abs(camera.scale[0])
+        half = max(bat.height, _PADDLE_PIXELS / abs(camera.scale[1])) / 2
+        corners = camera.pixel((edge, bat.centre - half)), camera.pixel((behind, bat.centre + half))
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(canvas.look.accent))
+        painter.drawRoundedRect(QRectF(*corners).normalized().intersected(camera.area), 2, 2)
+        if bat.label and canvas.shows((edge, bat.centre)):
+            canvas.label((edge, bat.centre), bat.label, (-outward, 0), canvas.look.accent, gap=10)
+    if moment.banner:
+        (a0, a1), across = pitch.outline
+        top = min(camera.pixel(((a0 + a1) / 2, side)).y() for side in across)
+        box = QRectF(0, 0, 600, 26)
+        box.moveCenter(QPointF(camera.pixel(((a0 + a1) / 2, 0)).x(), top - 14).toPoint())
+        small = painter.font()
+        painter.setFont(font(bold=True))
+        painter.setPen(QColor(canvas.look.text))
+        painter.drawText(box, Qt.AlignmentFlag.AlignCenter, moment.banner)
+        painter.setFont(small)

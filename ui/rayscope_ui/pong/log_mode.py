@@ -1,0 +1,241 @@
+"""Log: the user's own game beside the ideal path, with what is wrong with it."""
+
+import math
+from bisect import bisect_right
+
+import numpy as np
+
+from rayscope.pong.diagnosis.results import Finding
+from rayscope.pong.field import Field
+from rayscope.pong.path import unfold_near
+from rayscope.scene.log import LogSettings
+from rayscope_ui.pong.drawing import Ball, Bat, Drawing, Moment
+from rayscope_ui.pong.log_drawing import LogDrawing, Logs, kind_text, stretch_at
+from rayscope_ui.pong.log_job import LogJob
+from rayscope_ui.pong.log_pages import FindingsPage
+from rayscope_ui.pong.log_panel import LogPanel
+from rayscope_ui.pong.mode import Mode, Stage
+from rayscope_ui.pong.pitch import Pitch
+from rayscope_ui.pong.strip import Level
+from rayscope_ui.pong.time_plot import TimePlot
+from rayscope_ui.theme import theme
+from rayscope_ui.widgets.controls import Line, column
+
+_FORMS = "CSV, JSON, JSON Lines, socket.io frames, a browser's HAR or console output: any that holds the ball's x and y."
+
+
+class LogMode(Mode):
+    hint = "Click a finding to go to its instant, or a line of the file to go to that. , and . step through the rows."
+
+    def __init__(self, stage: Stage) -> None:
+        super().__init__(stage, "log")
+        self._work = LogJob(self)
+        self._work.settled.connect(lambda: self.in_front and self.refresh())
+        self._logs: Logs | None = None
+        self._drawing: LogDrawing | None = None
+        self._finding: Finding | None = None
+        self._by_time: list[tuple[float, int]] = []
+        """Each finding's time and row."""
+        self._listed = 0
+        """Which log's lines are shown."""
+        self._exact: tuple[float, int, int] | None = None
+        """The playhead, the sample and the line that the user chose. Rows may share a time."""
+        self._available: tuple[str, ...] = ()
+        self.panel = self._controls = LogPanel(self.document, self._work.job)
+        self._controls.bar.cancelled.connect(self._cancelled)
+        self._controls.retry.clicked.connect(self._retry)
+        self._page = FindingsPage()
+        self._page.table.chosen.connect(self._choose_finding)
+        self._page.lines.chosen.connect(self._choose_line)
+        self._plot = TimePlot("log_distance", self.playback)
+        self._plotted = Line(name="log_distance_title")
+        self._plotted.setContentsMargins(10, 3, 0, 3)
+        self.pages.addTab(self._page, "Findings")
+        self.pages.addTab(column(self._plotted, (self._plot, 1)), "Distance from the ideal")
+
+    def forget(self) -> None:
+        self._work.forget()
+        self._logs = self._finding = self._exact = None
+
+    def _cancelled(self) -> None:
+        self._work.logs = None
+        self.refresh()
+
+    def _retry(self) -> None:
+        self._work.start()
+        self.refresh()
+
+    def refresh(self) -> None:
+        settings, work = self.document.scene.log or LogSettings(), self._work
+        paths = [path.resolve() for path in settings.paths(self.document.folder)]
+        if paths[:1] != work.paths[:1]:
+            self._available, self._finding = (), None
+            if work.paths:
+                self.time = 0.0
+                self.views.frame_all()
+        work.want(paths, settings)
+        self._logs, self._drawing = work.logs, None
+        fields = work.logs.analysis.logs[0].recording.fields if work.logs else None
+        self._available = fields.available if fields else getattr(work.failure, "available", self._available)
+        self._controls.show_settings(fields, self._available)
+        self._page.show_findings(work.logs)
+        warnings = work.logs.analysis.warnings if work.logs else ()
+        self.stage.notices.show_warnings([self._short(warning) for warning in warnings])
+        if work.logs:
+            self._show_logs(work.logs)
+        else:
+            self._show_nothing()
+
+    def _short(self, message: str) -> str:
+        for path in self._work.paths:
+            message = message.replace(str(path), path.name)
+        return message
+
+    def _show_nothing(self) -> None:
+        work = self._work
+        if work.failure:
+            banner = "This log cannot be analysed"
+            self._controls.show_state(banner, "bad", retry=True)
+            advice = (
+                "Choose the ball's fields under “Fields taken”, or open another log."
+                if self._available
+                else "Mend the file, and it is read again when saved. Or open another log."
+            )
+            self._page.explain(self._short(str(work.failure)), advice, "bad")
+        elif work.paths:
+            banner = "Cancelled" if work.is_cancelled else "Analysing…"
+            self._controls.show_state(banner, retry=work.is_cancelled)
+            self._page.explain("")
+        else:
+            banner = "Drop your game's log here"
+            self._page.explain("Drop a log on the window, or use “Open a log…”.", _FORMS)
+        outline = Pitch.of(Field())
+        self.views.show_drawing(Drawing(Pitch(outline.outline, outline.tile, (None, None), (None, None))))
+        self.views.show_moment(Moment(banner=banner))
+        self.stage.strip.show_marks(())
+        self._plot.show_levels([], 0.0)
+        self.set_range(0.0)
+
+    def _show_logs(self, logs: Logs) -> None:
+        analysis, look = logs.analysis, theme()
+        first, findings = analysis.logs[0], analysis.findings
+        self._controls.show_analysis(analysis)
+        self._by_time = sorted(
+            (logs.time_of(found.log, found.sample), row) for row, found in enumerate(findings)
+        )
+        self._listed = min(self._listed, len(analysis.logs) - 1)
+        if self._exact and self._exact[1] >= len(analysis.logs[self._listed].time):
+            self._exact = None
+        same = self._finding and (self._finding.log, self._finding.kind, self._finding.line)
+        self._select(next((row for row, f in enumerate(findings) if (f.log, f.kind, f.line) == same), None))
+
+        duration = max(logs.time_of(log, -1) for log in range(len(analysis.logs)))
+        levels: list[Level] = [(first.time, first.overlay.distance, look.red)]
+        title = "The logged ball's distance from the ideal one, by second"
+        if analysis.comparison:
+            apart = np.nan_to_num(analysis.comparison.distance)
+            levels.append((analysis.logs[1].time + logs.shifts[1], apart, look.violet))
+            title = (
+                "By second. Red: the server's ball from the ideal one. Violet: the client's from the server's"
+            )
+        self._plotted.show_text(title, "muted")
+        self._plot.show_levels(levels, duration)
+        tip = f"Amber: a finding. Below it: the distance from the {'server' if analysis.comparison else 'ideal'}"
+        self.stage.strip.show_marks([([time for time, _ in self._by_time], look.amber)], tip, levels[-1])
+        intervals = np.diff(first.time[:2000])
+        intervals = intervals[intervals > 0]
+        self.set_range(duration, float(np.median(intervals)) if len(intervals) else 1 / 60)
+
+    def _select(self, row: int | None) -> None:
+        findings = self._logs.analysis.findings if self._logs else ()
+        self._finding = found = None if row is None else findings[row]
+        self._page.table.select_rows([] if row is None else [row])
+        if found:
+            if found.log != self._listed:
+                self._listed, self._exact = found.log, None
+            self._page.explain(
+                f"{kind_text(found)}. {found.message}", found.cause and f"Usual cause: {found.cause}"
+            )
+        elif findings:
+            self._page.explain("Click a finding to go to its instant and its lines.")
+        else:
+            self._page.explain("Nothing is wrong: the ball keeps to its wall rule and to its flights.")
+
+    def _choose_finding(self, rows: list[int]) -> None:
+        self.playback.pause()
+        if rows and self._logs:
+            self._select(rows[0])
+            found = self._logs.analysis.findings[rows[0]]
+            self._go_to(self._logs, found.sample, found.line, centred=True)
+
+    def _choose_line(self, line: int) -> None:
+        listed = self._listed
+        self.playback.pause()
+        if self._logs:
+            self._listed = listed
+            self._go_to(
+                self._logs, self._logs.analysis.logs[listed].sample_at_line(line), line, centred=False
+            )
+
+    def _go_to(self, logs: Logs, sample: int, line: int, *, centred: bool) -> None:
+        time = min(max(logs.time_of(self._listed, sample), 0.0), self.playback.duration)
+        self._exact = time, sample, line
+        self.playback.seek(time)
+        self._show_instant(logs, centred=centred)
+
+    def _place(self, logs: Logs, time: float) -> tuple[list[int], int]:
+        """Each log's sample, and the line of the one that is listed."""
+        samples = [logs.sample_at(log, time) for log in range(len(logs.analysis.logs))]
+        if self._exact and self._exact[0] == time:
+            _, samples[self._listed], line = self._exact
+            return samples, line
+        return samples, int(logs.analysis.logs[self._listed].lines[samples[self._listed]])
+
+    def describe(self, time: float) -> str:
+        return f"{time:.2f} s, line {self._place(self._logs, time)[1]:,}" if self._logs else ""
+
+    def show_time(self) -> None:
+        logs, time = self._logs, self.playback.time
+        if logs is None:
+            return
+        if self._exact and self._exact[0] != time:
+            self._exact = None
+        begun = bisect_right(self._by_time, time + 1e-6, key=lambda entry: entry[0])
+        if begun and not self._exact:
+            row = self._by_time[begun - 1][1]
+            found = logs.analysis.findings[row]
+            if found is not self._finding and logs.sample_at(found.log, time) <= found.last_sample:
+                self._select(row)
+        self._show_instant(logs, centred=not self._exact and not self.playback.playing)
+
+    def _show_instant(self, logs: Logs, *, centred: bool) -> None:
+        samples, line = self._place(logs, self.playback.time)
+        stretch, drawing = stretch_at(logs.analysis.logs[0], samples[0]), self._drawing
+        if drawing is None or drawing.stretch != stretch or drawing.finding is not self._finding:
+            self._drawing = LogDrawing(logs, stretch, self._finding)
+            self.views.show_drawing(self._drawing)
+        self.views.show_moment(_moment(logs, samples))
+        self._plot.show_playhead()
+        if self.pages.currentWidget() is self._page:
+            own = self._finding if self._finding and self._finding.log == self._listed else None
+            self._page.lines.show_line(logs.analysis.logs[self._listed], line, own, centred=centred)
+
+
+def _moment(logs: Logs, samples: list[int]) -> Moment:
+    log, at, look = logs.analysis.logs[0], samples[0], theme()
+    overlay = log.overlay
+    ideal = (float(each[at]) for each in (overlay.ideal_along, overlay.ideal_across, overlay.ideal_unfolded))
+    ball = Ball(float(log.along[at]), float(log.across[at]), float(overlay.unfolded[at]))
+    balls = [ball, Ball(next(ideal), next(ideal), next(ideal), look.green)]
+    for sample in samples[1:]:
+        along, across = (float(values[sample]) for values in logs.track(1))
+        balls.append(
+            Ball(along, across, unfold_near(across, ball.unfolded, *logs.pitch.tile), look.violet, "client")
+        )
+    # A log gives a paddle's place but not its height, so each is a mere mark.
+    bats = [
+        Bat(paddle.end, float(paddle.position[at]), 0.0, paddle.name)
+        for paddle in (log.recording.paddles if log.recording.velocity is None else ())
+        if paddle.end is not None and paddle.axis != logs.pitch.swapped and math.isfinite(paddle.position[at])
+    ]
+    return Moment(balls, bats=bats)

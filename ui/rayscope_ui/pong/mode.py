@@ -1,0 +1,63 @@
+"""What the Pong tab needs of Flight, Rally and Log, and what it lends them."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QTabWidget, QWidget
+
+from rayscope_ui.document import Document
+from rayscope_ui.playback import Playback
+from rayscope_ui.pong.strip import Strip
+from rayscope_ui.pong.views import Views
+from rayscope_ui.widgets.notices import Notices
+
+
+@dataclass(frozen=True)
+class Stage:
+    tab: QWidget
+    document: Document
+    playback: Playback
+    views: Views
+    strip: Strip
+    notices: Notices
+
+
+class Mode(QObject):
+    """Only the mode in front draws on the stage."""
+
+    hint = ""
+    panel: QWidget
+    """Its part of the side panel."""
+
+    def __init__(self, stage: Stage, name: str) -> None:
+        super().__init__(stage.tab)
+        self.stage = stage
+        self.document, self.playback, self.views = stage.document, stage.playback, stage.views
+        self.in_front = False
+        self.time = 0.0
+        """Its own playhead, which outlasts a visit to another mode and the wait for a log."""
+        self.pages = QTabWidget()
+        self.pages.setObjectName(f"{name}_pages")
+        self.pages.currentChanged.connect(lambda: self.in_front and self.show_time())
+
+    def refresh(self) -> None:
+        """Show the document as it is now."""
+        raise NotImplementedError
+
+    def show_time(self) -> None:
+        """Show the instant of the playhead."""
+        raise NotImplementedError
+
+    def describe(self, time: float) -> str:
+        return f"{time:.2f} s of {self.playback.duration:.2f}"
+
+    def leave(self) -> None:
+        """Another mode comes to the front."""
+
+    def forget(self) -> None:
+        """Another scene was opened."""
+
+    def set_range(self, duration: float, step_size: float = 1 / 60) -> None:
+        self.playback.time = self.time
+        self.playback.set_range(duration, step_size)
+        self.show_time()

@@ -1,0 +1,231 @@
+"""One of the two views: a backdrop that is kept between frames, and what moves in front of it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QMarginsF, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPixmap, QResizeEvent, QWheelEvent
+
+from rayscope.values import Vec2
+from rayscope_ui.pong.canvas import Box, Camera, Canvas
+from rayscope_ui.theme import SMALL_FONT_SIZE, font, theme
+
+Paint = Callable[[Canvas], None]
+Legend = Sequence[tuple[str, str]]
+"""Each entry's colour and text."""
+
+HEADER = 28
+_GRIP = 10
+_ZOOM_PER_NOTCH = 1.3
+_WHEEL_NOTCH = 120
+_FARTHEST, _NEAREST = 0.02, 1e5
+"""Zoom limits: against the framed picture, and against a view that the field's width fills."""
+
+
+@dataclass(frozen=True)
+class Handle:
+    key: str
+    tip: str
+    pixel: QPointF
+
+
+@dataclass(frozen=True)
+class Framing:
+    box: Box
+    margins: QMarginsF
+    swapped: bool = False
+    y_up: bool = False
+    least_share: float = 0.0
+    """The field keeps this share of the view's width, even if the tiles must be squashed for it."""
+
+
+class _Plot(pg.ViewBox):  # type: ignore[misc]
+    def __init__(self, draw: Callable[[QPainter], None]) -> None:
+        super().__init__(enableMenu=False, enableMouse=False, defaultPadding=0)
+        self._draw = draw
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        self._draw(painter)
+
+
+class Picture(pg.GraphicsView):  # type: ignore[misc]
+    """Dragging pans it, the wheel zooms it, and a double click frames it."""
+
+    pointed = Signal(object)
+    """The point under the mouse, or None."""
+    dragged = Signal(str, QPointF, QPointF)
+    """A handle's key, the pixel where it was taken, and where it is now."""
+    dropped = Signal()
+
+    def __init__(self, name: str, title: str) -> None:
+        super().__init__(background=None)
+        self.setObjectName(name)
+        self.setAccessibleName(f"{title} view")
+        self.setMinimumSize(220, 160)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        # Or a file dropped here would never reach the window.
+        self.setAcceptDrops(False)
+        self.viewport().setAcceptDrops(False)
+        self.handles: Callable[[Camera], Sequence[Handle]] = lambda _: ()
+        self.hot: str | None = None
+        """The handle that is hovered or held."""
+        self.caption = ""
+        self._title = title
+        self._legend: Legend = ()
+        self._legend_end = 0
+        self._backdrop: Paint = lambda _: None
+        self._front: Paint = lambda _: None
+        self._kept: QPixmap | None = None
+        self._framing = Framing(((0, 1), (0, 1)), QMarginsF())
+        self._framed = True
+        self._pressed: tuple[QPointF, Camera] | None = None
+        self._plot = _Plot(self._draw)
+        self.setCentralItem(self._plot)
+        self.frame_all()
+
+    def show_backdrop(self, paint: Paint, framing: Framing, legend: Legend) -> None:
+        """The view is framed anew, unless the user has moved it or holds a handle."""
+        turned = (framing.swapped, framing.y_up) != (self._framing.swapped, self._framing.y_up)
+        self._backdrop, self._framing, self._legend, self._kept = paint, framing, legend, None
+        if turned or (self._framed and not self._pressed):
+            self.frame_all()
+        self.viewport().update()
+
+    def show_front(self, paint: Paint, caption: str) -> None:
+        self._front, self.caption = paint, caption
+        self.viewport().update()
+
+    def frame_all(self) -> None:
+        self._framed = True
+        (a0, a1), (c0, c1) = self._framing.box
+        self._look(((a0 + a1) / 2, (c0 + c1) / 2), self._room().center(), self._framed_zoom())
+
+    def keep_in_sight(self, point: Vec2) -> None:
+        """Follows a point that leaves a view that the user has zoomed into."""
+        low, high = self.camera.visible[1]
+        if not (self._framed or self._pressed or low <= point[1] <= high):
+            centre = self.camera.area.center()
+            self._look((self.camera.point(centre)[0], point[1]), centre, abs(self.camera.scale[1]))
+
+    def _area(self) -> QRectF:
+        return QRectF(0, HEADER, max(self.width(), 220), max(self.height(), 160) - HEADER)
+
+    def _room(self) -> QRectF:
+        return self._area().marginsRemoved(self._framing.margins)
+
+    def _filling_zooms(self) -> Vec2:
+        """The zooms at which the framed box fills the room along, and across."""
+        room, ((a0, a1), (c0, c1)) = self._room(), self._framing.box
+        along, across = (
+            (room.height(), room.width()) if self._framing.swapped else (room.width(), room.height())
+        )
+        return along / (a1 - a0), across / (c1 - c0)
+
+    def _framed_zoom(self) -> float:
+        return min(self._filling_zooms())
+
+    def _look(self, point: Vec2, pixel: QPointF, zoom: float) -> None:
+        """Puts `point` at `pixel`, with `zoom` pixels for each unit across."""
+        framing, area = self._framing, self._area()
+        along, across = max(zoom, framing.least_share * self._filling_zooms()[0]), zoom
+        up = -1 if framing.y_up else 1
+        scale = (along * up, across) if framing.swapped else (along, across * up)
+        offset = Camera((0.0, 0.0), scale, framing.swapped, area).point(pixel)
+        self.camera = Camera((point[0] - offset[0], point[1] - offset[1]), scale, framing.swapped, area)
+        self._kept = None
+        self.viewport().update()
+
+    def _draw(self, painter: QPainter) -> None:
+        ratio = self.devicePixelRatioF()
+        if self._kept is None or self._kept.devicePixelRatio() != ratio:
+            self._kept = QPixmap(self.size() * ratio)
+            self._kept.setDevicePixelRatio(ratio)
+            self._kept.fill(QColor(theme().canvas))
+            with QPainter(self._kept) as keeper:
+                self._draw_header(keeper)
+                keeper.setClipRect(self.camera.area)
+                self._backdrop(Canvas(keeper, self.camera))
+        painter.drawPixmap(0, 0, self._kept)
+        canvas = Canvas(painter, self.camera)
+        start = self.width() - 10 - painter.fontMetrics().horizontalAdvance(self.caption)
+        if start > self._legend_end:
+            painter.setPen(QColor(theme().text))
+            painter.drawText(start, 19, self.caption)
+        painter.setClipRect(self.camera.area)
+        self._front(canvas)
+
+    def _draw_header(self, painter: QPainter) -> None:
+        painter.setFont(font(bold=True))
+        painter.setPen(QColor(theme().text))
+        painter.drawText(10, 19, self._title)
+        x = 24 + painter.fontMetrics().horizontalAdvance(self._title)
+        painter.setFont(font(SMALL_FONT_SIZE))
+        painter.setPen(QColor(theme().muted))
+        for ink, text in self._legend:
+            painter.fillRect(x, 14, 12, 3, QColor(ink))
+            painter.drawText(x + 17, 19, text)
+            x += 28 + painter.fontMetrics().horizontalAdvance(text)
+        self._legend_end = x
+
+    def _handle_at(self, pixel: QPointF) -> str | None:
+        near = [
+            ((handle.pixel - pixel).manhattanLength(), handle.key) for handle in self.handles(self.camera)
+        ]
+        return min(near)[1] if near and min(near)[0] <= 1.4 * _GRIP else None
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        if event is None:
+            return
+        if self._framed:
+            self.frame_all()
+        else:
+            centre = self.camera.point(self.camera.area.center())
+            self._look(centre, self._area().center(), abs(self.camera.scale[1]))
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        zoom, filling = abs(self.camera.scale[1]), self._filling_zooms()[0]
+        # Squashed tiles may number millions, which gentle steps would take too long to open.
+        pace = 3 if zoom < self._framing.least_share * filling / 20 else 1
+        zoom *= _ZOOM_PER_NOTCH ** (pace * event.angleDelta().y() / _WHEEL_NOTCH)
+        self._framed = False
+        zoom = min(max(zoom, _FARTHEST * self._framed_zoom()), _NEAREST * filling)
+        self._look(self.camera.point(event.position()), event.position(), zoom)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.hot = self._handle_at(event.position()) if event.button() == Qt.MouseButton.LeftButton else None
+        self._pressed = event.position(), self.camera
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        pixel = event.position()
+        if self._pressed is None:
+            self.hot = self._handle_at(pixel)
+            self.viewport().setCursor(
+                Qt.CursorShape.SizeAllCursor if self.hot else Qt.CursorShape.CrossCursor
+            )
+            self.pointed.emit(None if self.hot or pixel.y() < HEADER else self.camera.point(pixel))
+            return
+        start, camera = self._pressed
+        if self.hot:
+            self.dragged.emit(self.hot, start, pixel)
+        elif not self._framed or (pixel - start).manhattanLength() > _GRIP / 2:
+            self._framed = False
+            self._look(camera.point(start), pixel, abs(camera.scale[1]))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._pressed = None
+        if self.hot:
+            self.hot = None
+            self.dropped.emit()
+        if self._framed:
+            self.frame_all()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.frame_all()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        if self._pressed is None:
+            self.hot = None
+            self.pointed.emit(None)

@@ -1,0 +1,116 @@
+"""The field as both views draw it: once with its walls, and stacked without end."""
+
+import math
+from dataclasses import dataclass
+
+from rayscope.pong.diagnosis.results import Ends
+from rayscope.pong.field import Field
+from rayscope.values import Vec2, figure
+from rayscope_ui.pong.canvas import Box, Canvas
+from rayscope_ui.theme import colour
+
+_THINNEST_TILE = 3.0
+"""Pixels. Thinner tiles are not drawn one by one."""
+
+
+@dataclass(frozen=True)
+class Pitch:
+    outline: Box
+    tile: Vec2
+    """Where the ball's centre turns, as far as is known."""
+    walls: Ends
+    axes: Ends
+    """The paddles'."""
+    letters: tuple[str, str] = ("x", "y")
+    """The game's, for along and across."""
+    swapped: bool = False
+    wall_note: str = ""
+
+    @classmethod
+    def of(cls, field: Field) -> "Pitch":
+        radius = field.radius
+        tile = radius, field.height - radius
+        return cls(((0, field.width), (0, field.height)), tile, tile, (radius, field.width - radius))
+
+    @property
+    def span(self) -> float:
+        return self.tile[1] - self.tile[0]
+
+    def tile_at(self, height: float) -> int:
+        return math.floor((height - self.tile[0]) / self.span)
+
+    def tiles_around(self, low: float, high: float) -> Vec2:
+        """The whole tiles that hold these heights, and at least two, so that the stack reads as one."""
+        hair = 1e-9 * self.span
+        first, last = min(self.tile_at(low + hair), 0), max(self.tile_at(high - hair), 0)
+        return self.tile[0] + first * self.span, self.tile[0] + max(last + 1, first + 2) * self.span
+
+    def wording(self, point: Vec2) -> str:
+        """In the game's order."""
+        first, second = reversed(point) if self.swapped else point
+        return f"({figure(first, 4)}, {figure(second, 4)})"
+
+
+def draw_field(canvas: Canvas, pitch: Pitch) -> None:
+    look, (along, across) = canvas.look, pitch.outline
+    canvas.fill(pitch.outline, colour(look.accent, 0.06))
+    visible = canvas.camera.visible
+    for wall, edge, outward in zip(pitch.walls, across, (-1, 1), strict=True):
+        if wall is None:
+            continue
+        canvas.rule((along[0], edge), (along[1], edge), look.muted, 2)
+        if wall != edge:
+            canvas.rule((along[0], wall), (along[1], wall), colour(look.muted, 0.45), dashed=True)
+        if visible[1][0] <= wall <= visible[1][1]:
+            canvas.label((along[0], wall), f"{pitch.letters[1]} = {figure(wall, 4)}", (-1, 0), gap=12)
+            if pitch.wall_note and outward < 0:
+                canvas.label((sum(along) / 2, edge), pitch.wall_note, (0, outward))
+    _draw_axes(canvas, pitch, across)
+
+
+def _draw_axes(canvas: Canvas, pitch: Pitch, across: Vec2, *, backed: bool = False) -> None:
+    low, high = canvas.camera.visible[0]
+    downwards = 1 if canvas.camera.scale[1] > 0 else -1
+    for axis in pitch.axes:
+        if axis is not None and low <= axis <= high:
+            canvas.rule((axis, across[0]), (axis, across[1]), canvas.look.accent, dashed=True)
+            text = f"{pitch.letters[0]} = {figure(axis, 4)}"
+            foot = axis, across[downwards > 0]
+            canvas.label(foot, text, (0, downwards), canvas.look.accent, gap=8, backed=backed)
+
+
+def draw_tiles(canvas: Canvas, pitch: Pitch) -> None:
+    look, along, (low, high) = canvas.look, pitch.outline[0], canvas.camera.visible[1]
+    first, last = pitch.tile_at(low), pitch.tile_at(high)
+    size = abs(canvas.camera.scale[1]) * pitch.span
+
+    def edge(tile: float) -> float:
+        return pitch.tile[0] + tile * pitch.span
+
+    if size < _THINNEST_TILE:
+        canvas.fill((along, (low, high)), colour(look.muted, 0.07))
+    else:
+        for tile in range(first, last + 1):
+            if tile % 2 or not tile:
+                ink = colour(look.muted, 0.13) if tile else colour(look.accent, 0.08)
+                canvas.fill((along, (edge(tile), edge(tile + 1))), ink)
+    every = _round_step((110 if pitch.swapped else 26) / size)
+    for tile in range(first - first % every, last + 1, every):
+        if low <= edge(tile) <= high:
+            canvas.rule((along[0], edge(tile)), (along[1], edge(tile)), colour(look.muted, 0.5))
+            canvas.label((along[0], edge(tile)), _height_text(edge(tile)), (-1, 0))
+        shown = max(edge(tile), low), min(edge(tile + 1), high)
+        if shown[1] - shown[0] >= min(pitch.span * 0.99, (90 if pitch.swapped else 18) / size * pitch.span):
+            note = "" if every > 1 else ", inverted" if tile % 2 else "" if tile else ", the field"
+            canvas.label((along[1], sum(shown) / 2), f"tile {tile:,}{note}", (1, 0), gap=10)
+    _draw_axes(canvas, pitch, (low, high), backed=True)
+
+
+def _height_text(height: float) -> str:
+    return figure(height, 4) if abs(height) < 1e7 else f"{height:.9g}"
+
+
+def _round_step(least: float) -> int:
+    """The first of 1, 2, 5, 10, 20… that is not below `least`."""
+    power = 10 ** max(math.floor(math.log10(least)), 0)
+    return int(next(power * digit for digit in (1, 2, 5, 10) if power * digit >= least))
