@@ -76,7 +76,7 @@ class Document(QObject):
     def saved_setup(self) -> Setup | None:
         """The scene as it was last opened or saved, if that still fits the files."""
         try:
-            return self._saved and self._resolved(self._saved)
+            return self._resolved(self._saved) if self._saved else None
         except InputError:
             return None
 

@@ -18,7 +18,7 @@ from rayscope_ui.menus import Menus
 from rayscope_ui.preferences import Preferences
 from rayscope_ui.tab import Tab
 from rayscope_ui.theme import ThemeName, apply_theme, font
-from rayscope_ui.widgets.controls import Line, Tone, ToolButton, row
+from rayscope_ui.widgets.controls import Line, Tone, ToolButton, column, row
 
 TABS: dict[TabName, str] = {"pong": "Pong", "hits": "Hitpoints"}
 _STATUS_MS = 12_000
@@ -45,7 +45,7 @@ class Window(QMainWindow):
         self.menus = Menus(self, menu_bar)
         self._title = Line(name="title")
         self._title.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        header = row((row(menu_bar), 1), self._tab_bar, (self._title, 1), margins=(8, 0))
+        header = row((column(None, menu_bar, None), 1), self._tab_bar, (self._title, 1), margins=(8, 0))
         header.setObjectName("header")
         self.setMenuWidget(header)
 

@@ -30,7 +30,7 @@ class TextFile:
 
 
 def decode(data: bytes, path: Path) -> TextFile:
-    match = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+    match = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False, threshold=1.0).best()
     if match is None:
         raise InputError("this is not text in a known encoding; save it as UTF-8", path)
     return TextFile(path, data, str(match), match.encoding)

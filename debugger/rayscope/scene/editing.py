@@ -111,7 +111,7 @@ def _outcome(report: dict[str, Any]) -> dict[str, Any]:
 
 def with_own_round(setup: Setup, like: Round) -> Scene:
     """One more round of the user's own, last in the scene's."""
-    own = RoundSettings(**vars(like) | {"name": free_name("round", list(setup.rounds))})
+    own = replace(RoundSettings(**vars(like)), name=free_name("round", list(setup.rounds)))
     return replace(setup.scene, rounds=(*setup.scene.rounds, own))
 
 

@@ -147,7 +147,7 @@ class VolleySettings(Table, frozen=True, kw_only=True):
 class CameraSettings(Table, frozen=True, kw_only=True):
     yaw: float = 35.0
     """Degrees round the body, from its front."""
-    pitch: Annotated[float, Meta(ge=-90, le=90)] = 12.0
+    pitch: Annotated[float, Meta(ge=-90, le=90)] = 15.0
     target: Vec3 | None = None
     """None: the middle of the body."""
     height: Annotated[float, Meta(ge=1e-9)] | None = None

@@ -42,7 +42,7 @@ class Snapshot:
 
     @cached_property
     def trace(self) -> Trace | None:
-        return self.shot and trace(self.body, self.shot.ray(), self.options)
+        return trace(self.body, self.shot.ray(), self.options) if self.shot else None
 
     @cached_property
     def server_body(self) -> Body | None:
@@ -51,12 +51,15 @@ class Snapshot:
 
     @cached_property
     def server_trace(self) -> Trace | None:
-        return self.shot and self.server_body and trace(self.server_body, self.shot.ray(), self.options)
+        body = self.server_body
+        return trace(body, self.shot.ray(), self.options) if self.shot and body else None
 
     @cached_property
     def volley(self) -> Volley | None:
         settings = self.setup.scene.volley or VolleySettings()
-        return self.shot and fire_volley(self.body, self.shot.ray(), self.options, **settings.given())
+        return (
+            fire_volley(self.body, self.shot.ray(), self.options, **settings.given()) if self.shot else None
+        )
 
 
 class Bench(QObject):
@@ -126,14 +129,14 @@ class Bench(QObject):
         self.tool, self.page, self.bone_name = "shoot", view.page or "trace", None
         self.coverage, self.all_bones, self.collision = view.coverage, view.all_bones, view.collision
         self._shot_place, self._zone_indices = view.shot, view.zones
-        self._scene_clip = self.setup.clip and self.setup.clip.name
+        self._scene_clip = self.setup.clip.name if self.setup.clip else None
         self._go_to((self.setup.clip, self.setup.time))
         if not view.zones:
             self._select_struck()
 
     def follow_document(self) -> None:
         """Plays the clip that an edit has made the scene's, and fits the timeline to the clip."""
-        scene_clip = self.setup.clip and self.setup.clip.name
+        scene_clip = self.setup.clip.name if self.setup.clip else None
         if scene_clip != self._scene_clip:
             self._scene_clip = scene_clip
             self._go_to((self.setup.clip, self.setup.time))

@@ -108,16 +108,16 @@ def zone_style(canvas: Canvas, zone: Zone, strength: float, selected: bool = Fal
     outline = (
         pen(look.text, 2)
         if selected
-        else pen(blend(look.canvas, blend(own, look.text, 0.3), 0.45 + strength / 2))
+        else pen(blend(look.canvas, blend(own, look.text, 0.3), 0.55 + 0.45 * strength))
     )
-    return Style(outline, blend(look.canvas, own, strength, 0.86))
+    return Style(outline, blend(look.canvas if look.name == "light" else "#5a6378", own, strength, 0.88))
 
 
 def paint_zones(
     canvas: Canvas, body: Body, solids: Solids, struck: Collection[int], selected: Collection[int]
 ) -> None:
     """When a shot has struck some zones, the others are paler."""
-    strengths = [1.0 if zone.index in struck else 0.5 if struck else 0.72 for zone in body.zones]
+    strengths = [1.0 if zone.index in struck else 0.56 if struck else 0.8 for zone in body.zones]
     pairs = zip(body.zones, strengths, strict=True)
     paint_solids(
         canvas, solids, [zone_style(canvas, zone, each, zone.index in selected) for zone, each in pairs]

@@ -15,12 +15,10 @@ _BADGE_RADIUS = 9
 _LONGEST_LABEL = 280
 _OFF_SCREEN = 1e5
 """Pixels. Qt takes long over a dashed line that runs much farther out than this."""
-_PLACES = [
-    (reach * x, reach * y)
-    for reach in (24, 48, 76, 110)
-    for x, y in ((0.8, -0.8), (-0.8, -0.8), (0.8, 0.8), (-0.8, 0.8), (1.1, 0), (-1.1, 0))
-]
-"""Where a label may go, in pixels from its point, best first."""
+_BADGE_PLACES = [(x, y) for x in (0, 22, -22, 44, -44) for y in (-26, 26, -48, 48)]
+"""Where a badge may go, in pixels from its point, best first."""
+_LABEL_RISES = (30, -30, 54, -54, 78, -78)
+_LABEL_GAP = 18
 
 
 def pen(ink: QColor | str, width: float = 1.0, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
@@ -31,7 +29,7 @@ def polygon(pixels: Floats) -> QPolygonF:
     """(n, 2), written straight into Qt's memory: a QPointF for each takes far longer."""
     result = QPolygonF()
     result.resize(len(pixels))
-    memory = VoidPtr(result.data(), pixels.size * 8, True)  # type: ignore[call-arg]
+    memory = VoidPtr(result.data(), pixels.size * 8, True)  # type: ignore[call-arg, arg-type]
     np.frombuffer(memory, np.float64)[:] = pixels.clip(-_OFF_SCREEN, _OFF_SCREEN).ravel()  # type: ignore[call-overload]
     return result
 
@@ -41,6 +39,8 @@ class Canvas:
         self.painter, self.camera = painter, camera
         self.look = theme()
         self.area = QRectF(0, 0, *camera.pixels)
+        self.body_span: tuple[float, float] | None = None
+        """The pixel columns between which the body lies."""
         self._taken: list[QRectF] = []
         self._font = font(SMALL_FONT_SIZE + 1)
         self._metrics = QFontMetricsF(self._font)
@@ -66,25 +66,22 @@ class Canvas:
     def keep_clear(self, area: QRectF) -> None:
         self._taken.append(area)
 
-    def _placed(self, point: Floats, width: float, height: float, ink: QColor | str) -> QRectF | None:
-        """The first free place near the point, with a leader drawn to it. None when out of view."""
-        anchor = self.at(point)
-        if not self.area.contains(anchor):
+    def _first_free(self, anchor: QPointF, places: list[QRectF], ink: QColor | str) -> QRectF | None:
+        """Takes the first free place in view, and draws a leader to it."""
+        inside = [place for place in places if self.area.contains(place)]
+        if not (inside and self.area.contains(anchor)):
             return None
-        places = [
-            QRectF(anchor.x() + x - (width - 9 if x < 0 else 9), anchor.y() + y - height / 2, width, height)
-            for x, y in _PLACES
-        ]
-        inside = [place for place in places if self.area.contains(place)] or places
         place = next((each for each in inside if not any(map(each.intersects, self._taken))), inside[-1])
         self._taken.append(place.adjusted(-2, -2, 2, 2))
         near = QPointF(min(max(anchor.x(), place.left() + 9), place.right() - 9), place.center().y())
-        self.painter.setPen(pen(colour(ink, 0.8)))
+        self.painter.setPen(pen(colour(ink, 0.7)))
         self.painter.drawLine(anchor, near)
         return place
 
     def badge(self, point: Floats, text: str, fill: QColor | str) -> None:
-        if place := self._placed(point, 2 * _BADGE_RADIUS, 2 * _BADGE_RADIUS, fill):
+        anchor, radius = self.at(point), QPointF(_BADGE_RADIUS, _BADGE_RADIUS)
+        places = [QRectF(anchor - radius, anchor + radius).translated(x, y) for x, y in _BADGE_PLACES]
+        if place := self._first_free(anchor, places, fill):
             self.painter.setPen(Qt.PenStyle.NoPen)
             self.painter.setBrush(QColor(fill))
             self.painter.drawEllipse(place)
@@ -94,7 +91,14 @@ class Canvas:
 
     def label(self, point: Floats, text: str, ink: QColor | str) -> None:
         text = self._metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, _LONGEST_LABEL)
-        if place := self._placed(point, self._metrics.horizontalAdvance(text) + 12, 20, ink):
+        anchor, width = self.at(point), self._metrics.horizontalAdvance(text) + 12
+        # Beside the body, on its nearer side, so that it hides nothing. Failing that, by the point.
+        left, right = self.body_span or (anchor.x(), anchor.x())
+        beside = [min(left, anchor.x()) - _LABEL_GAP - width, max(right, anchor.x()) + _LABEL_GAP]
+        beside.sort(key=lambda x: abs(x + width / 2 - anchor.x()))
+        lefts = [*beside, anchor.x() + _LABEL_GAP, anchor.x() - _LABEL_GAP - width]
+        places = [QRectF(x, anchor.y() - 10 - rise, width, 20) for x in lefts for rise in _LABEL_RISES]
+        if place := self._first_free(anchor, places, ink):
             self.painter.setBrush(colour(self.look.canvas, 0.94))
             self.painter.drawRoundedRect(place, 4, 4)
             self.write(place, text, ink, Qt.AlignmentFlag.AlignCenter)

@@ -57,9 +57,12 @@ def paint_picture(canvas: Canvas, bench: Bench) -> None:
     body = snapshot.body
     volley = snapshot.volley if bench.page == "volley" else None
     selected = [zone.index for zone in bench.zones]
+    if not volley:
+        columns = canvas.camera.project(bodies.body_points(body, _screen_directions(canvas.camera)))[:, 0]
+        canvas.body_span = columns.min(), columns.max()
     bodies.paint_ground(canvas, body)
     bodies.paint_axes(canvas)
-    if bench.collision:
+    if bench.collision and not volley:
         bodies.paint_wire(canvas, body.bounds, colour(look.muted, 0.16))
         bodies.paint_wire(canvas, body.character.collision, colour(look.muted, 0.5), dashed=True)
     if len(body.bounds) and 0 in selected:
@@ -125,8 +128,8 @@ def _paint_queue(canvas: Canvas, volley: Volley) -> None:
 def _paint_volley(canvas: Canvas, volley: Volley) -> None:
     shots.paint_pellets(canvas, volley)
     top = volley.body.pose.positions[(volley.body.pose.positions @ canvas.camera.axes[1]).argmax()]
-    for number, (offset, damage) in enumerate(zip(volley.offsets, volley.body_damage, strict=True), 1):
-        canvas.label(top + offset, f"{number}: {figure(damage)}", canvas.look.text)
+    for offset, damage in zip(volley.offsets, volley.body_damage, strict=True):
+        canvas.label(top + offset, f"{figure(damage)} damage", canvas.look.text)
 
 
 def _paint_ghost(canvas: Canvas, bench: Bench) -> None:

@@ -47,7 +47,8 @@ def paint_ray(canvas: Canvas, ray: Ray, tip: Floats) -> None:
                 painter.drawLine(centre + arm * 6, centre + arm * 13)
         canvas.keep_clear(QRectF(centre - QPointF(8, 8), centre + QPointF(8, 8)))
         return
-    canvas.lines(*_visible_part(canvas.camera, ray), pen(ink, 1.5))
+    start, end = _visible_part(canvas.camera, ray)
+    canvas.lines(start, end, pen(ink, 1.5))
     along = canvas.camera.on_screen(ray.direction)
     along /= math.hypot(*along)
     across = floats((-along[1], along[0]))
@@ -115,7 +116,11 @@ def paint_head_sphere(canvas: Canvas, sphere: HeadSphere, text: str, *, in_use: 
     paint_solids(canvas, sphere_solid(sphere, canvas.camera.rig.up_vector), [style])
     if text:
         right, up, _ = canvas.camera.axes * sphere.radius * math.sqrt(0.5)
-        canvas.label(sphere.centre + right + up, text, canvas.look.amber if in_use else canvas.look.muted)
+        canvas.label(
+            sphere.centre + (right - up if in_use else up - right),
+            text,
+            canvas.look.amber if in_use else canvas.look.muted,
+        )
 
 
 def paint_head_check(canvas: Canvas, check: HeadCheck) -> None:

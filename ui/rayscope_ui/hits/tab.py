@@ -1,5 +1,7 @@
 """The Hitpoints tab: it lays out the views, and keeps them in step with the document."""
 
+from functools import partial
+
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QPalette
@@ -139,13 +141,7 @@ class HitsTab(Tab):
             ("all_bones", "All bo&nes", "B"),
             ("collision", "B&ounds and collision", "O"),
         ):
-            self._toggles[name] = action(
-                self,
-                name,
-                text,
-                lambda name=name: self.bench.show(**{name: self._toggles[name].isChecked()}),
-                keys,
-            )  # type: ignore[misc]
+            self._toggles[name] = action(self, name, text, partial(self._toggle, name), keys)
             self._toggles[name].setCheckable(True)
         save_back = action(self, "save_back", "Save into &game files…", self._save_back, "Ctrl+G")
         self.menu_actions = {
@@ -201,8 +197,11 @@ class HitsTab(Tab):
         self._save.setEnabled(bool(setup.settings.zones or setup.settings.actor.given()))
         for name, toggle in self._toggles.items():
             toggle.setChecked(getattr(bench, name))
-        for part in (self._rail, self._strip, self._zone_actions, *self._panels.values()):
-            part.refresh()
+        self._rail.refresh()
+        self._strip.refresh()
+        self._zone_actions.refresh()
+        for panel in self._panels.values():
+            panel.refresh()
         self._notices.show_warnings([self.document.short(warning) for warning in setup.warnings])
         self.show_hint(HINTS[bench.tool])
         self._show_instant()
@@ -236,6 +235,9 @@ class HitsTab(Tab):
     def _describe_time(self, time: float) -> str:
         clip = self.bench.clip
         return f"frame {clip.frame_at(time)} / {clip.frames - 1}  ·  {time:.2f} s" if clip else "frame 0 / 0"
+
+    def _toggle(self, name: str) -> None:
+        self.bench.show(**{name: not getattr(self.bench, name)})
 
     def _choose_clip(self, name: str) -> None:
         self.bench.go_to((self.bench.setup.character.rig.clip(name) if name else None, 0.0))

@@ -5,15 +5,17 @@ from collections.abc import Iterable, Mapping
 from enum import Enum
 from typing import Any
 
-from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QKeySequence, QWheelEvent
-from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QLineEdit
+from PySide6.QtCore import QEvent, QPointF, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QPen, QWheelEvent
+from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QLineEdit, QWidget
 
 from rayscope.errors import InputError
-from rayscope.values import figure, figures, parse_number, parse_vector
+from rayscope.values import Vec2, figure, figures, parse_number, parse_vector
+from rayscope_ui.theme import theme
 from rayscope_ui.widgets.controls import restyle
 
 _DIGITS = 6
+_WIDEST_POPUP = 480
 _WHEEL_NOTCH = 120
 
 
@@ -172,6 +174,14 @@ class VectorField(_Stepped):
         return tuple(round(part + step, 9) if at == place else part for at, part in enumerate(value))
 
 
+def _paint_mark(widget: QWidget, tip: QPointF, left: Vec2, right: Vec2, ink: str) -> None:
+    """An arrow or a tick: a control that the style sheet has flattened loses its own."""
+    with QPainter(widget) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(QPen(QColor(ink), 1.5))
+        painter.drawPolyline([tip + QPointF(*left), tip, tip + QPointF(*right)])
+
+
 class Choice(QComboBox):
     """Its options map each value to its text."""
 
@@ -197,6 +207,16 @@ class Choice(QComboBox):
         self.setPlaceholderText(MIXED.value if value is MIXED else "")
         self.setCurrentIndex(list(self._options).index(value) if value in self._options else -1)
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        _paint_mark(
+            self, QPointF(self.width() - 11, self.height() / 2 + 2), (-3.5, -3.5), (3.5, -3.5), theme().muted
+        )
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 24, _WIDEST_POPUP))
+        super().showPopup()
+
     def wheelEvent(self, event: QWheelEvent) -> None:
         if self.hasFocus():
             super().wheelEvent(event)
@@ -214,6 +234,11 @@ class Switch(QCheckBox):
 
     def show_value(self, value: object) -> None:
         self.setChecked(value is True)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self.isChecked():
+            _paint_mark(self, QPointF(6, self.height() / 2 + 3), (-3, -3), (5, -6), theme().canvas)
 
 
 Field = TextField | Choice | Switch

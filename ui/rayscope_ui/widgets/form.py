@@ -29,7 +29,7 @@ class Form(QWidget):
         self._rows: dict[str, int] = {}
         self._layout = QFormLayout(self)
         self._layout.setContentsMargins(0, 0, 0, 0)
-        self._layout.setVerticalSpacing(4)
+        self._layout.setVerticalSpacing(3)
         self._layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
 
     def add(
@@ -73,23 +73,25 @@ class Section(QWidget):
         self.heading.setFont(font(bold=True))
         self.heading.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         restyle(self.heading, "heading", True)
-        self._content = column(*content, margins=(6, 3), spacing=5)
+        self._content = column(*content, margins=(6, 2), spacing=4)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
-        self._top = row((self.heading, 1))
-        layout.addWidget(self._top)
+        self._beside = row()
+        layout.addWidget(row((self.heading, 1), self._beside))
         layout.addWidget(self._content)
         self.heading.toggled.connect(self.expand)
         self.expand(expanded)
 
     def add_to_heading(self, widget: QWidget) -> None:
-        cast(QLayout, self._top.layout()).addWidget(widget)
+        """It folds away with the content."""
+        cast(QLayout, self._beside.layout()).addWidget(widget)
 
     def expand(self, expanded: bool = True) -> None:
         self.heading.setChecked(expanded)
         self.heading.show_icon("chevron-down" if expanded else "chevron-right")
         self._content.setVisible(expanded)
+        self._beside.setVisible(expanded)
 
 
 class SidePanel(QScrollArea):
@@ -100,4 +102,4 @@ class SidePanel(QScrollArea):
         self.setWidgetResizable(True)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setWidget(column(*sections, None, margins=(6, 6), spacing=4))
+        self.setWidget(column(*sections, None, margins=(6, 3), spacing=0))

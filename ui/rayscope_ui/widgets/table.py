@@ -44,6 +44,7 @@ class _Model(QAbstractTableModel):
     def __init__(self, parent: QTableView, columns: Sequence[Column]) -> None:
         super().__init__(parent)
         self.columns = columns
+        self._fonts = {(b, f): font(bold=b, figures=f) for b in (False, True) for f in (False, True)}
         self.count = 0
         self.row_at: Callable[[int], Row] = lambda _: Row(())
 
@@ -77,7 +78,7 @@ class _Model(QAbstractTableModel):
         if role == _TIP:
             return plain_tip(row.tip or row.cells[index.column()])
         if role == _FONT:
-            return font(bold=True) if row.bold else None
+            return self._fonts[row.bold, self.columns[index.column()].number]
         if role == _COLOUR:
             return QColor(row.colour) if row.colour else None
         return row.swatch if index.column() == 0 else None

@@ -7,6 +7,7 @@ from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QGridLayout, QSlider, QStyle, QWidget
 
 from rayscope_ui.playback import Playback
+from rayscope_ui.theme import font
 from rayscope_ui.widgets.controls import Line, ToolButton, plain_tip, row
 from rayscope_ui.widgets.fields import Choice
 
@@ -64,7 +65,8 @@ class Timeline(QWidget):
         self._slider.setAccessibleName("Time")
         self._slider.valueChanged.connect(self._scrubbed)
         self._time = Line(name=f"{name}_time")
-        self._time.setFixedWidth(170)
+        self._time.setFixedWidth(196)
+        self._time.setFont(font(figures=True))
         self._time.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
 
         layout = QGridLayout(self)

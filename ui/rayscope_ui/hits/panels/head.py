@@ -9,8 +9,8 @@ from rayscope.scene.editing import with_actor, with_trace
 from rayscope_ui.hits.bench import Bench
 from rayscope_ui.hits.panels.panel import Panel, in_words
 from rayscope_ui.widgets.controls import button
-from rayscope_ui.widgets.fields import Choice, NumberField, Switch, VectorField
-from rayscope_ui.widgets.form import Field, Form
+from rayscope_ui.widgets.fields import Choice, Field, NumberField, Switch, VectorField
+from rayscope_ui.widgets.form import Form
 
 
 class _ActorPanel(Panel):

@@ -31,7 +31,7 @@ class ShotsPanel(Panel):
         self._list.setFixedHeight(3 * ROW_HEIGHT + 2)
         self._list.empty_text = "Click the body to fire."
         restyle(self._list, "boxed", True)
-        self._list.chosen.connect(lambda places: places and bench.select_shot(places[0]))
+        self._list.chosen.connect(lambda places: bench.select_shot(places[0]) if places else self.refresh())
         add = ToolButton(
             "shot_add", "Add a named shot: a copy of the selected one", self._add, icon_name="plus"
         )
