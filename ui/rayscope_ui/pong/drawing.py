@@ -70,7 +70,7 @@ class Moment:
 def draw_balls(canvas: Canvas, moment: Moment, *, unfolded: bool) -> None:
     camera, look = canvas.camera, canvas.look
     radius = min(max(moment.radius * abs(camera.scale[1]), _SMALLEST_BALL), camera.area.height())
-    for ball in moment.balls:
+    for ball in reversed(moment.balls):
         point = ball.along, ball.unfolded if unfolded else ball.across
         pixel = camera.pixel(point)
         if ball.ring:
@@ -78,7 +78,8 @@ def draw_balls(canvas: Canvas, moment: Moment, *, unfolded: bool) -> None:
         else:
             canvas.disc(pixel, radius, look.text, look.canvas)
         if ball.label and not unfolded and canvas.shows(point):
-            canvas.label(point, ball.label, (0, 1), ball.ring, gap=2 * radius + 8, backed=True)
+            away = 1 if ball.across >= moment.balls[0].across else -1
+            canvas.label(point, ball.label, (0, away), ball.ring, gap=2 * radius + 10, backed=True)
         elif not (ball.ring or unfolded or canvas.shows(point)):
             canvas.label(point, "ball out of view", (0, 0), look.text, backed=True)
 

@@ -69,17 +69,20 @@ class FlightDrawing(Drawing):
         corners = (6, 0), (0, 6), (-6, 0), (0, -6)
         canvas.painter.drawPolygon(QPolygonF([pixel + QPointF(*corner) for corner in corners]))
         if flight.outcome != "paddle":
-            text = f"{'infinite: ' * (flight.outcome == 'infinite')}timeout at {figure(flight.time, 4)} s"
+            text = f"timeout at {figure(flight.time, 4)} s"
         else:
             text = name and f"{name} at y = {figure(point[1], 4)}"
         if text:
             inward = 1 if point[0] < flight.field.width / 2 else -1
-            canvas.label(point, text, (inward, flight.direction[1] or 1), ink, gap=9, backed=True)
+            steep = abs(canvas.camera.heading(flight.direction).y()) > 0.8
+            beyond = 0 if steep else flight.direction[1] or 1
+            canvas.label(point, text, (inward, beyond), ink, gap=12, backed=True)
 
 
 def _draw_answers(canvas: Canvas, pitch: Pitch, right: Vec2, got: Vec2) -> None:
     look = canvas.look
-    canvas.path(*np.array([right, got]).T, look.amber, 1)
+    x, y = np.array([right, got]).T
+    canvas.path(x, y, look.amber, 1)
     away = 1 if got[1] >= right[1] else -1
     for point, ink, text, side in (
         (right, look.green, "right answer", -away),

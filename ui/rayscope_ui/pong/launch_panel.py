@@ -44,7 +44,7 @@ class LaunchPanel(QWidget):
         self._sections = Section("pong_ball", "Ball", ball), Section("pong_field", "Field", field)
         for form in self._forms:
             form.edited.connect(lambda key, value: relaunch(document, key, value))
-        fill(self, column(*self._sections, spacing=4))
+        fill(self, column(*self._sections))
 
     def show_settings(self, pong: PongSettings) -> None:
         for form in self._forms:

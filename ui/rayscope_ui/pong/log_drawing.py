@@ -80,11 +80,23 @@ def stretch_at(log: LogAnalysis, sample: int) -> slice:
     return slice(start, min(stop, start + LONGEST_STRETCH))
 
 
+def _ideal_part(logs: Logs, stretch: slice) -> slice:
+    """The ideal flight ends at the paddle's axis, even where the logged ball goes on."""
+    along, (low, high) = logs.analysis.logs[0].overlay.ideal_along[stretch], logs.pitch.outline[0]
+    heading = np.sign(along[-1] - along[0])
+    if not heading:
+        return stretch
+    arrived = along >= min(high, along[-1]) if heading > 0 else along <= max(low, along[-1])
+    return slice(stretch.start, stretch.start + int(np.argmax(arrived)) + 1)
+
+
 class LogDrawing(Drawing):
     def __init__(self, logs: Logs, stretch: slice, finding: Finding | None) -> None:
         self._logs, self._log, self.stretch, self.finding = logs, logs.analysis.logs[0], stretch, finding
         overlay, look = self._log.overlay, theme()
-        heights = np.concatenate([overlay.unfolded[stretch], overlay.ideal_unfolded[stretch]])
+        self.ideal = _ideal_part(logs, stretch)
+        """The samples at which the ideal ball is still in flight."""
+        heights = np.concatenate([overlay.unfolded[stretch], overlay.ideal_unfolded[self.ideal]])
         super().__init__(logs.pitch, (float(heights.min()), float(heights.max())), logs.box)
         self._paired = len(logs.analysis.logs) > 1
         legend = [(look.green, "ideal"), (look.red, "server" if self._paired else "log")]
@@ -96,7 +108,7 @@ class LogDrawing(Drawing):
 
     def unfolded(self, canvas: Canvas) -> None:
         log, stretch = self._log, self.stretch
-        self._draw_ideal(canvas, log.overlay.ideal_unfolded[stretch])
+        self._draw_ideal(canvas, log.overlay.ideal_unfolded[self.ideal])
         _draw_samples(canvas, log.along[stretch], log.overlay.unfolded[stretch], canvas.look.red)
         if self.finding and self.finding.log == 0 and stretch.start <= self.finding.sample < stretch.stop:
             self._draw_finding(canvas, self.finding, log.along, log.overlay.unfolded, stretch.stop)
@@ -108,7 +120,7 @@ class LogDrawing(Drawing):
             slice(stretch.stop, stretch.stop + _LEAD),
         ):
             canvas.dots(log.along[near], log.across[near], colour(look.muted, 0.35), 1.5)
-        self._draw_ideal(canvas, log.overlay.ideal_across[stretch])
+        self._draw_ideal(canvas, log.overlay.ideal_across[self.ideal])
         if self._paired:
             first, last = (logs.sample_at(1, logs.time_of(0, at)) for at in (stretch.start, stretch.stop - 1))
             shown = slice(first + 1, last + 1, (last - first) // LONGEST_STRETCH + 1)
@@ -122,11 +134,11 @@ class LogDrawing(Drawing):
                 self._draw_finding(canvas, found, *logs.track(found.log), found.sample + LONGEST_STRETCH)
 
     def _draw_ideal(self, canvas: Canvas, across: Floats) -> None:
-        along = self._log.overlay.ideal_along[self.stretch]
+        along = self._log.overlay.ideal_along[self.ideal]
         # Only its corners, so that it can be drawn wide.
         bends = np.abs(np.diff(along, 2)) + np.abs(np.diff(across, 2)) > 1e-6 * self.pitch.span
         kept = np.concatenate([[True], bends, [True]])[: len(along)]
-        canvas.path(along[kept], across[kept], canvas.look.green)
+        canvas.path(along[kept], across[kept], colour(canvas.look.green, 0.5), 6)
 
     def _draw_finding(self, canvas: Canvas, found: Finding, along: Floats, across: Floats, stop: int) -> None:
         amber, bad = canvas.look.amber, slice(found.sample, min(found.last_sample + 1, stop))

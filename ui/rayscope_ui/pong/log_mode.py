@@ -1,6 +1,7 @@
 """Log: the user's own game beside the ideal path, with what is wrong with it."""
 
 import math
+import re
 from bisect import bisect_right
 
 import numpy as np
@@ -19,18 +20,24 @@ from rayscope_ui.pong.pitch import Pitch
 from rayscope_ui.pong.strip import Level
 from rayscope_ui.pong.time_plot import TimePlot
 from rayscope_ui.theme import theme
-from rayscope_ui.widgets.controls import Line, column
+from rayscope_ui.widgets.controls import Label, column
 
-_FORMS = "CSV, JSON, JSON Lines, socket.io frames, a browser's HAR or console output: any that holds the ball's x and y."
+_FORMS = (
+    "CSV, JSON, JSON Lines, socket.io frames, a browser's HAR or console output, with the ball's x and y."
+)
+
+
+_OPTION_ADVICE = re.compile(r"; name its fields with --x and --y")
+"""What a message tells the command's user to type. Here there are fields for that."""
 
 
 class LogMode(Mode):
-    hint = "Click a finding to go to its instant, or a line of the file to go to that. , and . step through the rows."
+    hint = "Click a finding to go to its instant, or a line of the file. The comma and period keys step."
 
     def __init__(self, stage: Stage) -> None:
         super().__init__(stage, "log")
         self._work = LogJob(self)
-        self._work.settled.connect(lambda: self.in_front and self.refresh())
+        self._work.settled.connect(self._settled)
         self._logs: Logs | None = None
         self._drawing: LogDrawing | None = None
         self._finding: Finding | None = None
@@ -48,7 +55,8 @@ class LogMode(Mode):
         self._page.table.chosen.connect(self._choose_finding)
         self._page.lines.chosen.connect(self._choose_line)
         self._plot = TimePlot("log_distance", self.playback)
-        self._plotted = Line(name="log_distance_title")
+        self._plotted = Label(name="log_distance_title")
+        self._plotted.setMinimumWidth(1)
         self._plotted.setContentsMargins(10, 3, 0, 3)
         self.pages.addTab(self._page, "Findings")
         self.pages.addTab(column(self._plotted, (self._plot, 1)), "Distance from the ideal")
@@ -56,6 +64,10 @@ class LogMode(Mode):
     def forget(self) -> None:
         self._work.forget()
         self._logs = self._finding = self._exact = None
+
+    def _settled(self) -> None:
+        if self.in_front:
+            self.refresh()
 
     def _cancelled(self) -> None:
         self._work.logs = None
@@ -101,7 +113,7 @@ class LogMode(Mode):
                 if self._available
                 else "Mend the file, and it is read again when saved. Or open another log."
             )
-            self._page.explain(self._short(str(work.failure)), advice, "bad")
+            self._page.explain(_OPTION_ADVICE.sub("", self._short(str(work.failure))), advice, "bad")
         elif work.paths:
             banner = "Cancelled" if work.is_cancelled else "Analysing…"
             self._controls.show_state(banner, retry=work.is_cancelled)
@@ -135,9 +147,7 @@ class LogMode(Mode):
         if analysis.comparison:
             apart = np.nan_to_num(analysis.comparison.distance)
             levels.append((analysis.logs[1].time + logs.shifts[1], apart, look.violet))
-            title = (
-                "By second. Red: the server's ball from the ideal one. Violet: the client's from the server's"
-            )
+            title = "Red: the server's ball from the ideal. Violet: the client's from the server's"
         self._plotted.show_text(title, "muted")
         self._plot.show_levels(levels, duration)
         tip = f"Amber: a finding. Below it: the distance from the {'server' if analysis.comparison else 'ideal'}"
@@ -204,7 +214,8 @@ class LogMode(Mode):
         if begun and not self._exact:
             row = self._by_time[begun - 1][1]
             found = logs.analysis.findings[row]
-            if found is not self._finding and logs.sample_at(found.log, time) <= found.last_sample:
+            at, log = logs.sample_at(found.log, time), logs.analysis.logs[found.log]
+            if found is not self._finding and stretch_at(log, at).start <= found.last_sample:
                 self._select(row)
         self._show_instant(logs, centred=not self._exact and not self.playback.playing)
 
@@ -212,21 +223,21 @@ class LogMode(Mode):
         samples, line = self._place(logs, self.playback.time)
         stretch, drawing = stretch_at(logs.analysis.logs[0], samples[0]), self._drawing
         if drawing is None or drawing.stretch != stretch or drawing.finding is not self._finding:
-            self._drawing = LogDrawing(logs, stretch, self._finding)
-            self.views.show_drawing(self._drawing)
-        self.views.show_moment(_moment(logs, samples))
+            self._drawing = drawing = LogDrawing(logs, stretch, self._finding)
+            self.views.show_drawing(drawing)
+        self.views.show_moment(_moment(logs, samples, with_ideal=samples[0] < drawing.ideal.stop))
         self._plot.show_playhead()
         if self.pages.currentWidget() is self._page:
             own = self._finding if self._finding and self._finding.log == self._listed else None
             self._page.lines.show_line(logs.analysis.logs[self._listed], line, own, centred=centred)
 
 
-def _moment(logs: Logs, samples: list[int]) -> Moment:
+def _moment(logs: Logs, samples: list[int], *, with_ideal: bool) -> Moment:
     log, at, look = logs.analysis.logs[0], samples[0], theme()
     overlay = log.overlay
     ideal = (float(each[at]) for each in (overlay.ideal_along, overlay.ideal_across, overlay.ideal_unfolded))
     ball = Ball(float(log.along[at]), float(log.across[at]), float(overlay.unfolded[at]))
-    balls = [ball, Ball(next(ideal), next(ideal), next(ideal), look.green)]
+    balls = [ball, Ball(next(ideal), next(ideal), next(ideal), look.green)][: 1 + with_ideal]
     for sample in samples[1:]:
         along, across = (float(values[sample]) for values in logs.track(1))
         balls.append(

@@ -13,7 +13,7 @@ _CONTEXT = 100
 """Lines read either side of the current one."""
 _MARGIN = 12
 """Lines are read again when the current one comes this near to the end of those read."""
-_NUMBER_WIDTH = 72
+_NUMBER_WIDTH = 76
 
 
 class FileLines(QWidget):
@@ -27,9 +27,13 @@ class FileLines(QWidget):
         self._title.setFixedHeight(22)
         self._table = ResultTable("log_lines", [Column("Line", _NUMBER_WIDTH, number=True), Column("Text")])
         self._table.horizontalHeader().hide()
-        self._table.chosen.connect(lambda rows: rows and self.chosen.emit(self._lines[rows[0]][0]))
+        self._table.chosen.connect(self._announce)
         fill(self, column(self._title, (self._table, 1)))
         self.clear()
+
+    def _announce(self, rows: list[int]) -> None:
+        if rows:
+            self.chosen.emit(self._lines[rows[0]][0])
 
     def clear(self) -> None:
         self._log: LogAnalysis | None = None
@@ -51,19 +55,23 @@ class FileLines(QWidget):
             self._log, self._centre = log, line
             self._lines = log.recording.source.around(line, _CONTEXT)
             self._rows = {number: place for place, (number, _) in enumerate(self._lines)}
+            longest = max((text for _, text in self._lines), key=len, default="")
+            self._table.setColumnWidth(1, self.fontMetrics().horizontalAdvance(longest) + 40)
         if stale or bad != self._bad:
             self._bad = bad
             self._table.show_lazily(len(self._lines), self._row)
         if line in self._rows:
+            sideways = self._table.horizontalScrollBar().value()
             self._table.select_rows([self._rows[line]])
             if stale or centred:
                 index = self._table.model().index(self._rows[line], 0)
                 self._table.scrollTo(index, ResultTable.ScrollHint.PositionAtCenter)
+            self._table.horizontalScrollBar().setValue(sideways)
 
     def _row(self, place: int) -> Row:
         number, text = self._lines[place]
         bad = number in self._bad
-        return Row((f"{'! ' * bad}{number}", text.replace("\t", "   ")), theme().amber if bad else "")
+        return Row((f"{'! ' * bad}{number}", "   " + text.replace("\t", "   ")), theme().amber if bad else "")
 
 
 def _title(log: LogAnalysis) -> str:
@@ -90,7 +98,7 @@ class FindingsPage(QSplitter):
         words.setWidget(column(self._evidence, self._cause, None, margins=(10, 6), spacing=6))
         for part in (self.table, words, self.lines):
             self.addWidget(part)
-        self.setSizes([2700, 4200, 3100])
+        self.setSizes([2600, 3800, 3600])
 
     def show_findings(self, logs: Logs | None) -> None:
         findings = logs.analysis.findings if logs else ()

@@ -41,7 +41,7 @@ class LogPanel(QWidget):
         ]
         opener = button("log_open", "Open a log…", "Or drop it on the window", self._open)
         tip = "Compare a client's log with this one, the server's"
-        self._add = button("log_add_client", "Add a client's…", tip, self._add_client)
+        self._add = button("log_add_client", "Add client log…", tip, self._add_client)
         self.bar = JobBar("log", "Analysing", job)
         self.retry = button("log_retry", "Analyse again", "Read the log once more", lambda: None)
         self._verdict = Label(name="log_verdict", wrap=True)
@@ -71,7 +71,7 @@ class LogPanel(QWidget):
         self._taken = Section("log_fields", "Fields taken", self._form)
         self._declared = Section("log_size", "Field", self._size, expanded=False)
         files = Section("log_files", "Files", *self._rows, row((opener, 1), (self._add, 1)))
-        fill(self, column(files, self.bar, self._result, self._taken, self._declared, spacing=4))
+        fill(self, column(files, self.bar, self._result, self._taken, self._declared))
 
     @property
     def _settings(self) -> LogSettings:

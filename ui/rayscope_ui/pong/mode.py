@@ -38,7 +38,11 @@ class Mode(QObject):
         """Its own playhead, which outlasts a visit to another mode and the wait for a log."""
         self.pages = QTabWidget()
         self.pages.setObjectName(f"{name}_pages")
-        self.pages.currentChanged.connect(lambda: self.in_front and self.show_time())
+        self.pages.currentChanged.connect(self._page_turned)
+
+    def _page_turned(self) -> None:
+        if self.in_front:
+            self.show_time()
 
     def refresh(self) -> None:
         """Show the document as it is now."""

@@ -132,8 +132,21 @@ class Picture(pg.GraphicsView):  # type: ignore[misc]
         along, across = max(zoom, framing.least_share * self._filling_zooms()[0]), zoom
         up = -1 if framing.y_up else 1
         scale = (along * up, across) if framing.swapped else (along, across * up)
-        offset = Camera((0.0, 0.0), scale, framing.swapped, area).point(pixel)
-        self.camera = Camera((point[0] - offset[0], point[1] - offset[1]), scale, framing.swapped, area)
+        centred = Camera(point, scale, framing.swapped, area)
+        corners = (
+            centred.turned(*centred.point(corner - pixel)) for corner in (QPointF(), area.bottomRight())
+        )
+        x, y = zip(*corners, strict=True)
+        self._plot.invertY(not framing.y_up)
+        self._plot.setRange(xRange=x, yRange=sorted(y), padding=0)
+        self._take_range()
+
+    def _take_range(self) -> None:
+        (left, right), heights = self._plot.viewRange()
+        top, bottom = heights if self._plot.yInverted() else reversed(heights)
+        area, order = self._area(), -1 if self._framing.swapped else 1
+        scale = area.right() / (right - left), area.bottom() / (bottom - top)
+        self.camera = Camera((left, top)[::order], scale[::order], self._framing.swapped, area)
         self._kept = None
         self.viewport().update()
 

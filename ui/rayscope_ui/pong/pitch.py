@@ -79,7 +79,8 @@ def _draw_axes(canvas: Canvas, pitch: Pitch, across: Vec2, *, backed: bool = Fal
             canvas.label(foot, text, (0, downwards), canvas.look.accent, gap=8, backed=backed)
 
 
-def draw_tiles(canvas: Canvas, pitch: Pitch) -> None:
+def draw_tiles(canvas: Canvas, pitch: Pitch, beside: Vec2) -> None:
+    """Heights are written before the range `beside`, and the tiles' numbers after it."""
     look, along, (low, high) = canvas.look, pitch.outline[0], canvas.camera.visible[1]
     first, last = pitch.tile_at(low), pitch.tile_at(high)
     size = abs(canvas.camera.scale[1]) * pitch.span
@@ -98,11 +99,13 @@ def draw_tiles(canvas: Canvas, pitch: Pitch) -> None:
     for tile in range(first - first % every, last + 1, every):
         if low <= edge(tile) <= high:
             canvas.rule((along[0], edge(tile)), (along[1], edge(tile)), colour(look.muted, 0.5))
-            canvas.label((along[0], edge(tile)), _height_text(edge(tile)), (-1, 0))
+            canvas.label((beside[0], edge(tile)), _height_text(edge(tile)), (-1, 0))
         shown = max(edge(tile), low), min(edge(tile + 1), high)
-        if shown[1] - shown[0] >= min(pitch.span * 0.99, (90 if pitch.swapped else 18) / size * pitch.span):
+        if min(sum(shown) / 2 - low, high - sum(shown) / 2) / pitch.span * size >= (
+            45 if pitch.swapped else 24
+        ):
             note = "" if every > 1 else ", inverted" if tile % 2 else "" if tile else ", the field"
-            canvas.label((along[1], sum(shown) / 2), f"tile {tile:,}{note}", (1, 0), gap=10)
+            canvas.label((beside[1], sum(shown) / 2), f"tile {tile:,}{note}", (1, 0), gap=10)
     _draw_axes(canvas, pitch, (low, high), backed=True)
 
 

@@ -28,7 +28,7 @@ _COLUMNS = [Column("Time, s", 62, number=True), Column("Kind", 76), Column("Caus
 
 
 class RallyMode(Mode):
-    hint = "Space plays. Click a timer or a message to go there. Give the network some latency to see the client's ball."
+    hint = "Space plays. Click a timer or a message to go there. Add latency to see the client's ball."
 
     def __init__(self, stage: Stage) -> None:
         super().__init__(stage, "rally")

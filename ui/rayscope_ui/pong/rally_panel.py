@@ -67,7 +67,7 @@ class RallyPanel(QWidget):
             Section("rally_network", "Network", network),
             Section("rally_rules", "Rules", self._rules, expanded=False),
         )
-        fill(self, column(*sections, spacing=4))
+        fill(self, column(*sections))
 
     @staticmethod
     def _add_rules(form: Form) -> None:

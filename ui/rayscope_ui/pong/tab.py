@@ -1,5 +1,6 @@
 """The Pong tab: two views, a timeline and a side panel, shared by Flight, Rally and Log."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -26,7 +27,7 @@ from rayscope_ui.widgets.form import Form, SidePanel
 from rayscope_ui.widgets.notices import Notices
 from rayscope_ui.widgets.timeline import Timeline
 
-_MODES: dict[PongMode, tuple[type[FlightMode | RallyMode | LogMode], str]] = {
+_MODES: dict[PongMode, tuple[Callable[[Stage], Mode], str]] = {
     "flight": (FlightMode, "One launch and its one collision"),
     "rally": (RallyMode, "A whole game, with its timers, its messages and the network"),
     "log": (LogMode, "Where your own game's ball leaves the ideal path, and why"),
@@ -67,7 +68,8 @@ class PongTab(Tab):
         splitter.setStretchFactor(0, 4)
         splitter.setStretchFactor(1, 1)
         splitter.setSizes([2 * _RESULTS_HEIGHT + 94, _RESULTS_HEIGHT])
-        panel = SidePanel(self._mode_switch(), self._panels, self._launch, row(self._display, margins=(6, 4)))
+        switch = row(self._mode_switch(), margins=(4, 4))
+        panel = SidePanel(switch, self._panels, self._launch, row(self._display, margins=(6, 4)))
         fill(self, row((splitter, 1), panel, spacing=0))
         self.menu_actions["View"] = [
             action(self, f"pong_{name}", name.capitalize(), partial(self.show_mode, name), f"Alt+{place}")
@@ -146,8 +148,9 @@ class PongTab(Tab):
     def refresh(self) -> None:
         logs, before = self._log_files(), self._logs
         self._logs = logs
-        if logs and logs != before and self._name != "log":
-            self._enter("log")
+        wanted = "log" if logs else _usual_mode(self.document.scene) if self._name == "log" else self._name
+        if logs != before and wanted != self._name:
+            self._enter(wanted)
             self.playback.set_range(0.0)
         pong = pong_of(self.document)
         self._launch.show_settings(pong)

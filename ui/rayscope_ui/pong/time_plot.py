@@ -34,6 +34,8 @@ class TimePlot(pg.PlotWidget):  # type: ignore[misc]
         self._playhead = 0
         plot = self.getPlotItem()
         plot.hideButtons()
+        # pyqtgraph builds this menu even when it is off, and gives it no owner.
+        plot.ctrlMenu.setParent(self, Qt.WindowType.Popup)
         plot.layout.setContentsMargins(2, 8, 12, 2)
         self._box = plot.getViewBox()
         self._box.setMouseEnabled(x=True, y=False)

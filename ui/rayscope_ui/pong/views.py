@@ -41,14 +41,14 @@ class Views(QSplitter):
         pitch = drawing.pitch
 
         def unfolded(canvas: Canvas) -> None:
-            draw_tiles(canvas, pitch)
+            draw_tiles(canvas, pitch, drawing.box[0])
             drawing.unfolded(canvas)
 
         def mirrored(canvas: Canvas) -> None:
             draw_field(canvas, pitch)
             drawing.mirrored(canvas)
 
-        margins = QMarginsF(20, 30, 20, 30) if pitch.swapped else QMarginsF(56, 14, 104, 26)
+        margins = QMarginsF(20, 30, 20, 30) if pitch.swapped else QMarginsF(60, 14, 104, 28)
         stack = Framing((drawing.box[0], drawing.heights), margins, pitch.swapped, self.y_up, _LEAST_SHARE)
         self.unfolded.show_backdrop(unfolded, stack, drawing.legends[0])
         field = Framing(drawing.box, QMarginsF(66, 28, 40, 28), pitch.swapped, self.y_up)
