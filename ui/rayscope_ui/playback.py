@@ -1,6 +1,8 @@
 """The playhead. Nothing else in the window reads a clock."""
 
 import math
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 
 from PySide6.QtCore import QElapsedTimer, QObject, Qt, QTimer, Signal
 
@@ -19,6 +21,7 @@ class Playback(QObject):
         self.time = 0.0
         self.duration = 0.0
         self.step_size = 1 / 60
+        self._stops: Sequence[float] = ()
         self.speed = 1.0
         self.looping = True
         self._clock = QElapsedTimer()
@@ -29,8 +32,12 @@ class Playback(QObject):
     def playing(self) -> bool:
         return self._timer.isActive()
 
-    def set_range(self, duration: float, step_size: float = 1 / 60) -> None:
-        """The time is clamped without `moved`, as whoever sets the range is about to redraw."""
+    def set_range(self, duration: float, step_size: float = 1 / 60, stops: Sequence[float] = ()) -> None:
+        """The time is clamped without `moved`, as whoever sets the range is about to redraw.
+
+        `stops` are the times that `step` goes between, in order, when they are not evenly spaced.
+        """
+        self._stops = stops
         self.duration, self.step_size = duration, step_size
         self.time = min(self.time, duration)
         if not duration:
@@ -45,6 +52,14 @@ class Playback(QObject):
 
     def step(self, count: int) -> None:
         self.pause()
+        slack = _ON_STEP * self.step_size
+        if count > 0:
+            stop = bisect_right(self._stops, self.time + slack) + count - 1
+        else:
+            stop = bisect_left(self._stops, self.time - slack) + count
+        if 0 <= stop < len(self._stops):
+            self.seek(self._stops[stop])
+            return
         steps = self.time / self.step_size
         base = math.floor(steps + _ON_STEP) if count > 0 else math.ceil(steps - _ON_STEP)
         self.seek((base + count) * self.step_size)
