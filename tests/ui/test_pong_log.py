@@ -63,6 +63,16 @@ def test_lines_and_the_timeline_lead_to_each_other(open_window, log):
     assert reach(window, "log_distance").getPlotItem().listDataItems()[0].yData.max() > 50
 
 
+def test_stepping_visits_every_row_of_an_unevenly_timed_log(open_window, tmp_path):
+    rows = (f"{row * 0.02 + 0.008 * (row % 3):.3f},{ball(row)[0]},{ball(row)[1]}\n" for row in range(300))
+    (path := tmp_path / "uneven.csv").write_text("t,x,y\n" + "".join(rows))
+    window, visited = open_window(path), []
+    for key in "......,,,":
+        press(window, key)
+        visited.append(int(chosen_row(window, "log_lines")[0]))
+    assert visited == [3, 4, 5, 6, 7, 8, 7, 6, 5]
+
+
 def test_fields_that_are_not_found_can_be_chosen(open_window, tmp_path):
     window = open_window(write_log(tmp_path / "odd.csv", header="when,<b>a</b>,second"))
     message = text_of(window, "log_evidence")

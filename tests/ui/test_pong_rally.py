@@ -72,6 +72,7 @@ def test_what_is_played_with_the_mouse_replays(open_window, qtbot):
     playback = window.tab().playback
     click(window, "rally_mouse")
     hover(window, "mirrored", (100, 200))
+    click(window, "pong_y_up")
     playback.set_speed(4)
     qtbot.waitUntil(lambda: playback.time > 3)
     assert shows(window, "mirrored", (-3, 225), LIGHT.accent, within=1)
@@ -83,13 +84,13 @@ def test_what_is_played_with_the_mouse_replays(open_window, qtbot):
     assert play_rally(scene.pong, scene.rally).paddles[0].at(3) == 200
     assert playback.looping
     press(window, "Ctrl+Z")
-    assert not window.document.is_modified
+    assert window.document.scene.rally.inputs == ()
 
 
 def test_opening_another_scene_ends_the_play_and_takes_none_of_it(open_window):
     window = open_window("lag")
     click(window, "rally_mouse")
     with answering():
-        window.files.open_sample("rally")
+        window.files.open_sample("lag")
     assert not window.document.is_modified
     assert text_of(window, "rally_mouse") == "Play with the mouse"

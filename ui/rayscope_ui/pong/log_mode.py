@@ -3,12 +3,15 @@
 import math
 import re
 from bisect import bisect_right
+from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
 
 from rayscope.pong.diagnosis.results import Finding
 from rayscope.pong.field import Field
 from rayscope.pong.path import unfold_near
+from rayscope.pong.recording import ROWS_PER_SECOND
 from rayscope.scene.log import LogSettings
 from rayscope_ui.pong.drawing import Ball, Bat, Drawing, Moment
 from rayscope_ui.pong.log_drawing import LogDrawing, Logs, kind_text, stretch_at
@@ -143,18 +146,19 @@ class LogMode(Mode):
 
         duration = max(logs.time_of(log, -1) for log in range(len(analysis.logs)))
         levels: list[Level] = [(first.time, first.overlay.distance, look.red)]
-        title = "The logged ball's distance from the ideal one, by second"
+        title = "Distance from the logged ball to the ideal one, against seconds"
         if analysis.comparison:
             apart = np.nan_to_num(analysis.comparison.distance)
             levels.append((analysis.logs[1].time + logs.shifts[1], apart, look.violet))
             title = "Red: the server's ball from the ideal. Violet: the client's from the server's"
         self._plotted.show_text(title, "muted")
         self._plot.show_levels(levels, duration)
-        tip = f"Amber: a finding. Below it: the distance from the {'server' if analysis.comparison else 'ideal'}"
+        tip = f"Amber: a finding. Below: the distance from the {'server' if analysis.comparison else 'ideal'}"
         self.stage.strip.show_marks([([time for time, _ in self._by_time], look.amber)], tip, levels[-1])
         intervals = np.diff(first.time[:2000])
         intervals = intervals[intervals > 0]
-        self.set_range(duration, float(np.median(intervals)) if len(intervals) else 1 / 60)
+        usual = float(np.median(intervals)) if len(intervals) else 1 / ROWS_PER_SECOND
+        self.set_range(duration, usual, cast(Sequence[float], first.time))
 
     def _select(self, row: int | None) -> None:
         findings = self._logs.analysis.findings if self._logs else ()
@@ -177,6 +181,7 @@ class LogMode(Mode):
             self._select(rows[0])
             found = self._logs.analysis.findings[rows[0]]
             self._go_to(self._logs, found.sample, found.line, centred=True)
+            self.views.show_ball()
 
     def _choose_line(self, line: int) -> None:
         listed = self._listed
@@ -190,8 +195,8 @@ class LogMode(Mode):
     def _go_to(self, logs: Logs, sample: int, line: int, *, centred: bool) -> None:
         time = min(max(logs.time_of(self._listed, sample), 0.0), self.playback.duration)
         self._exact = time, sample, line
+        self._show_instant(logs, time, centred=centred)
         self.playback.seek(time)
-        self._show_instant(logs, centred=centred)
 
     def _place(self, logs: Logs, time: float) -> tuple[list[int], int]:
         """Each log's sample, and the line of the one that is listed."""
@@ -217,10 +222,10 @@ class LogMode(Mode):
             at, log = logs.sample_at(found.log, time), logs.analysis.logs[found.log]
             if found is not self._finding and stretch_at(log, at).start <= found.last_sample:
                 self._select(row)
-        self._show_instant(logs, centred=not self._exact and not self.playback.playing)
+        self._show_instant(logs, time, centred=not self._exact and not self.playback.playing)
 
-    def _show_instant(self, logs: Logs, *, centred: bool) -> None:
-        samples, line = self._place(logs, self.playback.time)
+    def _show_instant(self, logs: Logs, time: float, *, centred: bool) -> None:
+        samples, line = self._place(logs, time)
         stretch, drawing = stretch_at(logs.analysis.logs[0], samples[0]), self._drawing
         if drawing is None or drawing.stretch != stretch or drawing.finding is not self._finding:
             self._drawing = drawing = LogDrawing(logs, stretch, self._finding)

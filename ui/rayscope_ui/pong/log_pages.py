@@ -39,21 +39,20 @@ class FileLines(QWidget):
         self._log: LogAnalysis | None = None
         self._lines: list[tuple[int, str]] = []
         self._rows: dict[int, int] = {}
-        self._centre = 0
+        self._centre = self._line = 0
         self._bad = range(0)
         self._title.show_text("")
         self._table.show_rows([])
 
     def show_line(self, log: LogAnalysis, line: int, finding: Finding | None, *, centred: bool) -> None:
         bad = range(finding.line, finding.last_line + 1) if finding else range(0)
-        stale = (
-            log is not self._log or line not in self._rows or abs(line - self._centre) > _CONTEXT - _MARGIN
-        )
+        far = line not in self._rows or abs(line - self._centre) > _CONTEXT - _MARGIN
+        stale, moved, self._line = far or log is not self._log, line != self._line, line
         if log is not self._log:
             self._title.show_text(_title(log), "muted")
         if stale:
-            self._log, self._centre = log, line
-            self._lines = log.recording.source.around(line, _CONTEXT)
+            self._log, self._centre = log, line if far else self._centre
+            self._lines = log.recording.source.around(self._centre, _CONTEXT)
             self._rows = {number: place for place, (number, _) in enumerate(self._lines)}
             longest = max((text for _, text in self._lines), key=len, default="")
             self._table.setColumnWidth(1, self.fontMetrics().horizontalAdvance(longest) + 40)
@@ -63,7 +62,7 @@ class FileLines(QWidget):
         if line in self._rows:
             sideways = self._table.horizontalScrollBar().value()
             self._table.select_rows([self._rows[line]])
-            if stale or centred:
+            if far or (centred and moved):
                 index = self._table.model().index(self._rows[line], 0)
                 self._table.scrollTo(index, ResultTable.ScrollHint.PositionAtCenter)
             self._table.horizontalScrollBar().setValue(sideways)

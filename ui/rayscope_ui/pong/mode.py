@@ -1,5 +1,6 @@
 """What the Pong tab needs of Flight, Rally and Log, and what it lends them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import QObject
@@ -61,7 +62,7 @@ class Mode(QObject):
     def forget(self) -> None:
         """Another scene was opened."""
 
-    def set_range(self, duration: float, step_size: float = 1 / 60) -> None:
+    def set_range(self, duration: float, step_size: float = 1 / 60, stops: Sequence[float] = ()) -> None:
         self.playback.time = self.time
-        self.playback.set_range(duration, step_size)
+        self.playback.set_range(duration, step_size, stops)
         self.show_time()

@@ -46,7 +46,7 @@ class RallyMode(Mode):
         self._events = ResultTable("rally_events", _COLUMNS)
         self._events.chosen.connect(self._go_to_event)
         self._plot = TimePlot("rally_error", self.playback)
-        title = Label("Client's ball from the server's, by second", "muted")
+        title = Label("The client's error, against seconds", "muted")
         title.setContentsMargins(10, 3, 0, 3)
         title.setMinimumWidth(1)
         self._error = column(title, (self._plot, 1))
@@ -58,15 +58,14 @@ class RallyMode(Mode):
         self.pages.addTab(both, "Timers and messages")
         self.pages.addTab(self._formulas, "Formulas")
         self.playback.changed.connect(self._stop_if_paused)
-        for picture in (self.views.unfolded, self.views.mirrored):
-            picture.pointed.connect(self._point_at)
+        self.views.mirrored.pointed.connect(self._point_at)
 
     @property
     def _has_lag(self) -> bool:
         return any((self._rules.latency_ms, self._rules.jitter_ms, self._rules.clock_offset_ms))
 
     def refresh(self) -> None:
-        if self._live and self._live.scene is self.document.scene:
+        if self._live and self._live.fits(self.document.scene):
             self._leg = None
             return
         self._end_live()
@@ -181,8 +180,9 @@ class RallyMode(Mode):
         live = self._live
         if live and not self.playback.playing:
             self._end_live()
-            if live.scene is self.document.scene:
-                self.document.edit(live.recorded(), "Play with the mouse")
+            # The duration is 0 when it was the opening of another scene that stopped the play.
+            if self.playback.duration and live.fits(self.document.scene):
+                self.document.edit(live.recorded_in(self.document.scene), "Play with the mouse")
                 self.refresh()
         elif live and self.playback.looping:
             self.playback.set_looping(False)

@@ -123,5 +123,6 @@ class RallyPanel(QWidget):
         if live:
             self._count.show_text("You are playing")
             self._summary.show_text(
-                "Move the mouse up and down over\nthe field. Space stops, and keeps\nyour moves.", "muted"
+                "Move the mouse up and down\nover the mirrored field.\nSpace stops, and keeps your moves.",
+                "muted",
             )

@@ -50,7 +50,7 @@ class TimePlot(pg.PlotWidget):  # type: ignore[misc]
             axis = plot.getAxis(side)
             axis.setPen(look.line)
             axis.setTextPen(look.muted)
-            axis.setStyle(tickFont=font(SMALL_FONT_SIZE), maxTickLevel=1)
+            axis.setStyle(tickFont=font(SMALL_FONT_SIZE), maxTickLevel=1, maxTextLevel=0)
         while len(self._curves) < len(levels):
             self._curves.append(curve := plot.plot())
             curve.setDownsampling(auto=True, method="peak")

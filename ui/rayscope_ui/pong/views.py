@@ -12,6 +12,7 @@ from rayscope_ui.pong.canvas import Canvas
 from rayscope_ui.pong.drawing import Drawing, Moment, draw_balls, draw_players
 from rayscope_ui.pong.picture import Framing, Picture
 from rayscope_ui.pong.pitch import Pitch, draw_field, draw_tiles
+from rayscope_ui.theme import theme
 
 _LEAST_SHARE = 0.55
 
@@ -51,8 +52,9 @@ class Views(QSplitter):
         margins = QMarginsF(20, 30, 20, 30) if pitch.swapped else QMarginsF(60, 14, 104, 28)
         stack = Framing((drawing.box[0], drawing.heights), margins, pitch.swapped, self.y_up, _LEAST_SHARE)
         self.unfolded.show_backdrop(unfolded, stack, drawing.legends[0])
+        axes = [(theme().accent, "paddle axis")] * (pitch.axes != (None, None))
         field = Framing(drawing.box, QMarginsF(66, 28, 40, 28), pitch.swapped, self.y_up)
-        self.mirrored.show_backdrop(mirrored, field, drawing.legends[1])
+        self.mirrored.show_backdrop(mirrored, field, [*drawing.legends[1], *axes])
 
     def show_moment(self, moment: Moment) -> None:
         self._moment, pitch = moment, self._drawing.pitch
@@ -66,6 +68,13 @@ class Views(QSplitter):
     def follow_ball(self) -> None:
         for ball in self._moment.balls[:1]:
             self.unfolded.keep_in_sight((ball.along, ball.unfolded))
+
+    def show_ball(self) -> None:
+        """Frames the field again if the user has zoomed away from the ball."""
+        camera = self.mirrored.camera
+        for ball in self._moment.balls[:1]:
+            if not camera.area.contains(camera.pixel((ball.along, ball.across))):
+                self.frame_all()
 
     def frame_all(self) -> None:
         self.unfolded.frame_all()
