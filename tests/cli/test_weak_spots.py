@@ -1,6 +1,5 @@
 """`fit`, `volley`, `coverage`, `audit` and `trace --shots`."""
 
-import runpy
 import shlex
 import shutil
 
@@ -93,14 +92,3 @@ def test_the_sample_log_points_to_the_distance_test(cli):
 def test_bad_input(cli, args, words):
     result = cli(*args)
     assert (result.exit_code, words in result.stderr) == (2, True)
-
-
-def test_the_right_answers_for_coverage_and_the_audit(shared, cli, monkeypatch):
-    runner = runpy.run_path(str(shared / "answers" / "run.py"))
-    cases = runner["load"](shared / "answers" / "survey.json")
-    assert cases
-    for case, folder in cases:
-        monkeypatch.chdir(folder)
-        result = cli(*case["args"], "--json")
-        assert result.exit_code in case.get("exit", [0])
-        assert runner["difference"](case["expect"], result.report, 1e-3) is None

@@ -5,7 +5,7 @@ from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
 from rayscope_samples import sample_path
-from rayscope_ui.screenshot import dispose, pinned_window, wait_until_idle
+from rayscope_ui.screenshot import dispose, pinned_window
 
 
 @pytest.fixture
@@ -23,7 +23,7 @@ def open_window(qtbot):
             window.show_tab(options.get("tab") or window.tab_name)
         window.activateWindow()
         qtbot.waitUntil(window.isActiveWindow)
-        wait_until_idle(window)
+        window.wait_until_idle()
         return window
 
     before = len(QApplication.allWidgets())

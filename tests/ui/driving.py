@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLabel, QLineEdit, QPlainTextEdit
 
-from rayscope_ui.screenshot import bring_forward, wait_until_idle
+from rayscope_ui.screenshot import bring_forward
 from rayscope_ui.widgets.form import Section
 
 LEFT = Qt.MouseButton.LeftButton
@@ -30,7 +30,7 @@ def click(window, name):
     widget = reach(window, name)
     assert widget.isEnabled(), f"{name} is disabled"
     QTest.mouseClick(widget, LEFT, pos=QPoint(8, widget.height() // 2))
-    wait_until_idle(window)
+    window.wait_until_idle()
 
 
 def type_into(window, name, text):
@@ -40,7 +40,7 @@ def type_into(window, name, text):
     QTest.keyClick(field, Qt.Key.Key_Backspace)
     QTest.keyClicks(field, text)
     QTest.keyClick(field, Qt.Key.Key_Return)
-    wait_until_idle(window)
+    window.wait_until_idle()
 
 
 def choose(window, name, text):
@@ -50,7 +50,7 @@ def choose(window, name, text):
     box.showPopup()
     box.view().setCurrentIndex(box.model().index(place, 0))
     QTest.keyClick(box.view(), Qt.Key.Key_Return)
-    wait_until_idle(window)
+    window.wait_until_idle()
 
 
 def click_row(window, name, row, modifiers=NO_KEYS):
@@ -58,14 +58,14 @@ def click_row(window, name, row, modifiers=NO_KEYS):
     index = table.model().index(row, 0)
     table.scrollTo(index)
     QTest.mouseClick(table.viewport(), LEFT, modifiers, table.visualRect(index).center())
-    wait_until_idle(window)
+    window.wait_until_idle()
 
 
 def press(window, keys):
     window.activateWindow()
     QApplication.processEvents()
     QTest.keySequence(QApplication.focusWidget() or window, QKeySequence(keys))
-    wait_until_idle(window)
+    window.wait_until_idle()
 
 
 def trigger(window, name):
@@ -73,7 +73,7 @@ def trigger(window, name):
     entry = window.findChild(QAction, f"action_{name}")
     assert entry.isEnabled(), f"{name} is disabled"
     entry.trigger()
-    wait_until_idle(window)
+    window.wait_until_idle()
 
 
 def drag(widget, start, end, button=LEFT, modifiers=NO_KEYS, steps=4):
@@ -90,9 +90,9 @@ def drop(window, *paths):
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
     arguments = Qt.DropAction.CopyAction, data, LEFT, NO_KEYS
-    QApplication.sendEvent(window, QDragEnterEvent(QPoint(300, 300), *arguments))
+    QApplication.sendEvent(window, QDragEnterEvent(QPointF(300, 300), *arguments))
     QApplication.sendEvent(window, QDropEvent(QPointF(300, 300), *arguments))
-    wait_until_idle(window)
+    window.wait_until_idle()
 
 
 @contextmanager

@@ -47,13 +47,13 @@ def user_window(paths: Sequence[Path]) -> Window:
 
 def run(paths: Sequence[Path]) -> int:
     window = user_window(paths)
-    sys.excepthook = _ErrorDialog(window)
+    sys.excepthook = ErrorDialog(window)
     data = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)
     Recovery(window, Path(data) / "recovery").offer()
     return QApplication.exec()
 
 
-class _ErrorDialog:
+class ErrorDialog:
     """Shows an exception that nothing caught, and lets the user go on."""
 
     def __init__(self, window: Window) -> None:

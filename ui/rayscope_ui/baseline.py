@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from PySide6.QtGui import QImage
 
-from rayscope.errors import InputError
 from rayscope_ui.images import Pixels, load_png, save_png, to_image, to_pixels
 from rayscope_ui.screenshot import MADE_WITH
 
@@ -28,13 +27,6 @@ class Comparison:
         return vars(self) | {"diff": str(self.diff) if self.diff else None}
 
 
-def make_folder(path: Path) -> None:
-    try:
-        path.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"the folder cannot be made: {error.strerror}", path) from None
-
-
 def compare(
     image: QImage, baseline: Path, actual: Path, *, tolerance: float = 0, update: bool = False
 ) -> Comparison:
@@ -43,7 +35,6 @@ def compare(
     if diff_path.is_file():
         diff_path.unlink()
     if update:
-        make_folder(baseline.parent)
         save_png(image, baseline)
         return Comparison(True, f"Updated the baseline {baseline}")
     if not baseline.exists():
@@ -63,7 +54,6 @@ def compare(
     left, top, right, bottom = int(columns.min()), int(rows.min()), int(columns.max()), int(rows.max())
     marked = (before // 4 + 191).astype(np.uint8)
     marked[changed] = _MARK
-    make_folder(diff_path.parent)
     save_png(to_image(marked), diff_path)
     sentences = [
         f"Differs from {baseline}: {amount}, within x {left}–{right}, y {top}–{bottom}. See {diff_path}"

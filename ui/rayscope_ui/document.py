@@ -113,7 +113,8 @@ class Document(QObject):
         if scene == self.scene:
             return True
         try:
-            self.setup = self._resolved(checked(scene))
+            scene = checked(scene)
+            self.setup = self._resolved(scene)
         except InputError as error:
             self.refuse(str(error))
             return False

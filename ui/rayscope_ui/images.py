@@ -25,6 +25,11 @@ def to_image(pixels: Pixels) -> QImage:
 
 
 def save_png(image: QImage, path: Path) -> None:
+    """Makes the folder if need be, as a CI job's output folder is seldom there."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"its folder cannot be made: {error.strerror}", path) from None
     buffer = QBuffer()
     buffer.open(QIODevice.OpenModeFlag.WriteOnly)
     image.save(buffer, "PNG")  # type: ignore[call-overload]

@@ -1,14 +1,13 @@
 """The real window, drawn offscreen in the same pixels every time."""
 
 import platform
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, qVersion
-from PySide6.QtGui import QImage
+from PySide6.QtGui import QCursor, QImage
 from PySide6.QtWidgets import QApplication, QStackedWidget, QTabWidget, QWidget
 
 from rayscope.errors import InputError
@@ -54,6 +53,8 @@ def pinned_window(
         dispose(window)
         raise
     window.resize(*size)
+    # Wherever an earlier test left the pointer, it must hover over nothing.
+    QCursor.setPos(-LARGEST_SIDE, -LARGEST_SIDE)
     window.show()
     return window
 
@@ -70,18 +71,6 @@ def disposing(window: Window) -> Iterator[Window]:
         yield window
     finally:
         dispose(window)
-
-
-def wait_until_idle(window: Window, timeout: float = 600.0) -> None:
-    """Until no job runs and no event waits."""
-    deadline = time.monotonic() + timeout
-    QApplication.processEvents()
-    while window.is_busy:
-        if time.monotonic() > deadline:
-            raise TimeoutError(f"the window is still busy after {timeout:g} s")
-        time.sleep(0.002)
-        QApplication.processEvents()
-    QApplication.processEvents()
 
 
 def find_view(window: Window, name: str) -> QWidget:
@@ -112,7 +101,7 @@ def grab(window: Window, view: str | None = None) -> QImage:
     target = find_view(window, view) if view else window
     image = QImage()
     for _ in range(_MOST_GRABS):
-        wait_until_idle(window)
+        window.wait_until_idle()
         if not target.isVisible():
             raise InputError(f'this scene does not show the view "{view}"')
         previous, image = image, target.grab().toImage().convertToFormat(QImage.Format.Format_RGB32)
@@ -135,7 +124,7 @@ def go_to(
             is_sample=document.is_sample,
         )
         window.show_tab(tab)
-    wait_until_idle(window)
+    window.wait_until_idle()
     if failure := next((job.failure for job in window.tab().findChildren(Job) if job.failure), None):
         raise failure
     if tab == "pong":

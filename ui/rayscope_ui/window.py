@@ -1,6 +1,7 @@
 """The main window: the header, the two tabs and the status line."""
 
 import importlib
+import time
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -99,9 +100,16 @@ class Window(QMainWindow):
         names = [child.objectName() for child in self.findChildren(QWidget)]
         raise LookupError(f'there is no widget "{name}"{suggestion(name, names, count=3)}')
 
-    @property
-    def is_busy(self) -> bool:
-        return any(job.busy for job in self.findChildren(Job))
+    def wait_until_idle(self, timeout: float = 600.0) -> None:
+        """For tests and screenshots: returns once no job runs and no event waits."""
+        deadline = time.monotonic() + timeout
+        QGuiApplication.processEvents()
+        while any(job.busy for job in self.findChildren(Job)):
+            if time.monotonic() > deadline:
+                raise TimeoutError(f"the window is still busy after {timeout:g} s")
+            time.sleep(0.002)
+            QGuiApplication.processEvents()
+        QGuiApplication.processEvents()
 
     def event(self, event: QEvent) -> bool:
         # Space plays, except on a control that it would press.

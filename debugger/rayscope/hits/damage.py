@@ -98,7 +98,7 @@ class Tariff:
         """(n,): what each zone pays when a ray crosses no other."""
         if self.rule == "sum":
             # The engine multiplies in float32, where 100 × 0.29 reaches 29.
-            return np.trunc(np.float32(self.damage) * self.multipliers.astype(np.float32)).astype(np.float64)
+            return floats(np.trunc(np.float32(self.damage) * self.multipliers.astype(np.float32)))
         paid = self.damage * self.multipliers
         return _half_up(paid) if self.rule == "energy" else paid
 

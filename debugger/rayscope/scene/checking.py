@@ -48,17 +48,28 @@ def shot_differences(setup: Setup, shot: Shot) -> list[Difference] | None:
     return differences(shot.expect, shot_report(setup, shot), shot.tolerance) if shot.expect else None
 
 
-def check_scene(opened: Opened) -> Checked:
+def expectation_names(opened: Opened) -> list[str]:
+    """In the order in which they are checked. A scene without any is bad input."""
     scene = opened.scene
+    names = [name for name, table in (("pong", scene.pong), ("rally", scene.rally)) if table and table.expect]
+    names += [shot_title(shot, place) for place, shot in enumerate(scene.shots) if shot.expect]
+    if not names:
+        cause = 'there is no expectation to check: add an "expect", or use "Pin this result" in the window'
+        raise InputError(cause, opened.path)
+    return names
+
+
+def check_scene(opened: Opened) -> Checked:
+    scene, names = opened.scene, expectation_names(opened)
     checks: list[Check] = []
 
-    def checked(name: str, table: Any, report: Callable[[], dict[str, Any]]) -> Expectation | None:
+    def checked(table: Any, report: Callable[[], dict[str, Any]]) -> Expectation | None:
         """The table's expectation, brought up to date."""
         expect: Expectation | None = table and table.expect
         if not expect:
             return None
         actual = report()
-        checks.append(Check(name, tuple(differences(expect, actual, table.tolerance))))
+        checks.append(Check(names[len(checks)], tuple(differences(expect, actual, table.tolerance))))
         if checks[-1].passed:
             return expect
         fresh: Expectation = updated(expect, actual)
@@ -66,20 +77,17 @@ def check_scene(opened: Opened) -> Checked:
         return updated(expect, actual, digits=17) if differences(fresh, actual, table.tolerance) else fresh
 
     pong, rally = scene.pong or PongSettings(), scene.rally
-    if expect := checked("pong", pong, lambda: pong.flight().report(_times(pong.expect))):
+    if expect := checked(pong, lambda: pong.flight().report(_times(pong.expect))):
         scene = replace(scene, pong=replace(pong, expect=expect))
-    if rally and (expect := checked("rally", rally, lambda: play_rally(pong, rally).report())):
+    if rally and (expect := checked(rally, lambda: play_rally(pong, rally).report())):
         scene = replace(scene, rally=replace(rally, expect=expect))
     warnings: tuple[str, ...] = ()
     if any(shot.expect for shot in scene.shots):
         setup = opened.setup()
         warnings = setup.warnings
         for place, shot in enumerate(scene.shots):
-            if expect := checked(shot_title(shot, place), shot, partial(shot_report, setup, shot)):
+            if expect := checked(shot, partial(shot_report, setup, shot)):
                 scene = with_shot(scene, place, expect=expect)
-    if not checks:
-        cause = 'there is no expectation to check: add an "expect", or use "Pin this result" in the window'
-        raise InputError(cause, opened.path)
     return Checked(tuple(checks), scene, warnings)
 
 

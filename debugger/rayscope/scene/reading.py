@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec import inspect
@@ -18,6 +18,7 @@ from rayscope.values import require_finite
 SCENE_LIMIT = 8 * MEGABYTE
 MOST_NESTING = 32
 
+SomeTable = TypeVar("SomeTable", bound=msgspec.Struct)
 KeyPath = Sequence[str | int]
 
 _HEADER = re.compile(r"\s*(\[\[?)([\w.\s]+)\]")
@@ -51,7 +52,7 @@ def parse_scene(text: str, path: Path) -> Scene:
     try:
         scene = msgspec.convert(data, Scene)
     except msgspec.ValidationError as fault:
-        raise error(*_explained(str(fault), data)) from None
+        raise error(*_explained(str(fault), data, Scene)) from None
     try:
         if scene.pong:
             scene.pong.flight()
@@ -60,15 +61,20 @@ def parse_scene(text: str, path: Path) -> Scene:
     return scene.with_files(lambda name: name.replace("\\", "/"))
 
 
-def checked(scene: Scene) -> Scene:
-    """An edited scene, once it is sure that it would open again after saving."""
-    data = msgspec.to_builtins(scene)
+def converted(values: object, table: type[SomeTable]) -> SomeTable:
+    """Python values as a table, under the same rules as a file's."""
+    data = msgspec.to_builtins(values, enc_hook=lambda value: value.tolist())
     if problem := _unusable(data, []):
         raise InputError(problem[0])
     try:
-        msgspec.convert(data, Scene)
+        return msgspec.convert(data, table)
     except msgspec.ValidationError as fault:
-        raise InputError(_explained(str(fault), data)[0]) from None
+        raise InputError(_explained(str(fault), data, table)[0]) from None
+
+
+def checked(scene: Scene) -> Scene:
+    """An edited scene, once it is sure that it would open again after saving."""
+    scene = converted(scene, Scene)
     if scene.pong:
         scene.pong.flight()
     return scene
@@ -95,11 +101,11 @@ def _unusable(value: Any, keys: KeyPath) -> tuple[str, KeyPath] | None:
     return None
 
 
-def _explained(message: str, data: Any) -> tuple[str, KeyPath]:
+def _explained(message: str, data: Any, table: type) -> tuple[str, KeyPath]:
     """msgspec's message in the scene's words, and the keys that lead to the fault."""
     cause, _, where = message.partition(" - at `$")
     keys: list[str | int] = [name or int(place) for name, place in re.findall(r"\.(\w+)|\[(\d+)\]", where)]
-    expected = _type_at(keys)
+    expected = _type_at(table, keys)
     if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", cause, re.S):
         known = [field.name for field in expected.fields] if isinstance(expected, inspect.StructType) else []
         hint = suggestion(unknown[1], known) or f"; the keys here are {', '.join(known)}"
@@ -111,13 +117,14 @@ def _explained(message: str, data: Any) -> tuple[str, KeyPath]:
             data = data[key]
         return f'{_dotted(keys)} is "{data}", but must be one of {", ".join(map(str, expected.values))}', keys
     cause = cause.replace(" | null", "")
+    cause = cause.replace("`float` > 0.0", "a number above 0").replace(" >= 0.0", " of 0 or more")
     for jargon, plain in _WORDING.items():
         cause = cause.replace(jargon, plain)
-    return f"{_dotted(keys)}: {cause[:1].lower()}{cause[1:]}", keys
+    return ": ".join(filter(None, (_dotted(keys), cause[:1].lower() + cause[1:]))), keys
 
 
-def _type_at(keys: KeyPath) -> inspect.Type | None:
-    found: Any = inspect.type_info(Scene)
+def _type_at(table: type, keys: KeyPath) -> inspect.Type | None:
+    found: Any = inspect.type_info(table)
     for key in keys:
         if isinstance(found, inspect.StructType):
             found = next((field.type for field in found.fields if field.name == key), None)

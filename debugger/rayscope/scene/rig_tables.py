@@ -8,13 +8,11 @@ from rayscope.geometry.ray import Ray
 from rayscope.geometry.shapes import Shape
 from rayscope.hits.damage import Rule
 from rayscope.hits.options import Test
+from rayscope.hits.volley import MOST_BODIES, MOST_PELLETS, MOST_SPREAD
 from rayscope.hits.zone import ZERO, ZoneType
 from rayscope.rig.skeleton import Axis
 from rayscope.scene.table import Count, Expectation, NotNegative, Positive, Table
 from rayscope.values import Vec3
-
-MOST_PELLETS = 30
-MOST_BODIES = 5
 
 
 class ZoneSettings(Table, frozen=True, kw_only=True):
@@ -139,7 +137,7 @@ class VolleySettings(Table, frozen=True, kw_only=True):
     """Fired along the selected shot."""
 
     pellets: Annotated[int, Meta(ge=1, le=MOST_PELLETS)] = 9
-    spread: Annotated[float, Meta(ge=0, le=89)] = 3.0
+    spread: Annotated[float, Meta(ge=0, le=MOST_SPREAD)] = 3.0
     bodies: Annotated[int, Meta(ge=1, le=MOST_BODIES)] = 1
     seed: Count = 0
 

@@ -1,21 +1,26 @@
 """Saving a scene. The user's comments and layout stay, and only changed values are rewritten."""
 
 import os
+import re
 from collections.abc import MutableMapping
 from pathlib import Path
 from typing import Any
 
 import tomlkit
 from msgspec import NODEFAULT, Struct, structs
+from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import AoT, InlineTable
 
+from rayscope.errors import InputError
 from rayscope.formats.files import replace_file
 from rayscope.scene.model import Scene
+from rayscope.scene.reading import checked, parse_scene
 
 _INLINE = {"expect", "camera"}
+_COMMENT = re.compile(r"(?:^|\s)(#.*)", re.M)
 _FIRST = ("version", "name", "origin", "direction")
-_ALWAYS = {"version", "field", "position", "direction", "speed"}
-"""Written even at their defaults in the scene and its `[pong]`, where a reader looks for them."""
+_LAUNCH = {"field", "position", "direction", "speed"}
+"""A new `[pong]` has these even at their defaults, since a reader looks for them."""
 
 
 def moved(scene: Scene, folder: Path, new_folder: Path) -> Scene:
@@ -32,9 +37,22 @@ def moved(scene: Scene, folder: Path, new_folder: Path) -> Scene:
 def scene_text(scene: Scene, previous: str = "") -> str:
     """The scene as TOML, written over the text that it was read from."""
     line_end = "\r\n" if "\r\n" in previous else "\n"
-    document = tomlkit.parse(previous.replace("\r\n", "\n"))
-    _update(document, scene, _ALWAYS)
-    return tomlkit.dumps(document).strip("\n").replace("\n", line_end) + line_end
+    previous = previous.replace("\r\n", "\n")
+    try:
+        text = _written_over(scene, previous)
+        intact = parse_scene(text, Path()) == checked(scene)
+    except (InputError, TOMLKitError):
+        intact = False
+    if not intact:
+        # tomlkit misplaces a table that is added among dotted keys. The comments move to the top.
+        text = _written_over(scene, "".join(f"{comment}\n" for comment in _COMMENT.findall(previous)))
+    return text.strip("\n").replace("\n", line_end) + line_end
+
+
+def _written_over(scene: Scene, previous: str) -> str:
+    document = tomlkit.parse(previous)
+    _update(document, scene, {"version"})
+    return tomlkit.dumps(document)
 
 
 def write_scene(scene: Scene, path: Path, previous: str = "") -> str:
@@ -77,10 +95,25 @@ def _update(table: MutableMapping[str, Any], struct: Struct, always: set[str]) -
             _update_child(table, key, value)
         elif isinstance(value, tuple) and value and isinstance(value[0], Struct):
             _update_list(table, key, value)
-        elif isinstance(value, dict) and key not in _INLINE and isinstance(table.get(key, None), dict | None):
-            _update_mapping(table.setdefault(key, _new_table(table, key)), _plain(value))
-        elif not _holds(table, key, value):
-            table[key] = _inline(_plain(value))
+        else:
+            if isinstance(value, dict) and key not in table:
+                table[key] = _new_table(table, key)
+            _put(table, key, _plain(value))
+
+
+def _put(holder: Any, key: str | int, value: Any) -> None:
+    """Reaches into tables and lists, so that their unchanged parts keep their spelling."""
+    old = holder[key] if isinstance(key, int) or key in holder else None
+    if isinstance(old, dict) and isinstance(value, dict):
+        for name in [name for name in old if name not in value]:
+            del old[name]
+        for name, item in value.items():
+            _put(old, name, item)
+    elif isinstance(old, list) and isinstance(value, list) and len(old) == len(value):
+        for place, item in enumerate(value):
+            _put(old, place, item)
+    elif old != value or isinstance(old, bool) != isinstance(value, bool):
+        holder[key] = _inline(value)
 
 
 def _holds(table: MutableMapping[str, Any], key: str, value: Any) -> bool:
@@ -93,17 +126,9 @@ def _new_table(parent: MutableMapping[str, Any], key: str) -> MutableMapping[str
 
 def _update_child(table: MutableMapping[str, Any], key: str, value: Struct) -> None:
     child = table[key] if key in table else _new_table(table, key)
-    _update(child, value, _ALWAYS if key == "pong" else set())
+    _update(child, value, _LAUNCH if key == "pong" and key not in table else set())
     if key not in table:
         table[key] = child
-
-
-def _update_mapping(table: MutableMapping[str, Any], values: dict[str, Any]) -> None:
-    for key in [key for key in table if key not in values]:
-        del table[key]
-    for key, value in values.items():
-        if not _holds(table, key, value):
-            table[key] = value
 
 
 def _update_list(table: MutableMapping[str, Any], key: str, values: tuple[Struct, ...]) -> None:

@@ -1,20 +1,15 @@
 """`rayscope fit`"""
 
-from dataclasses import fields
 from pathlib import Path
 
 import click
-from msgspec import structs
 
 from rayscope.errors import InputError
-from rayscope.hits.fit import fit_zones
-from rayscope.hits.zone import Zone
-from rayscope.scene.model import Scene
 from rayscope.scene.opening import Opened, is_scene
 from rayscope.scene.reports import zones_report
 from rayscope.scene.resolve import Setup, resolve
-from rayscope.scene.rig_tables import ZoneSettings
 from rayscope.scene.writing import moved, write_scene
+from rayscope.scene.zone_edits import with_fitted
 from rayscope.values import counted
 from rayscope_ui.cli.options import FILE, json_option
 from rayscope_ui.cli.output import print_json, print_table, print_warnings
@@ -31,7 +26,7 @@ _COLUMNS = ("index", "bone", "type", "shape", "radius", "height", "offset", "rot
 def command(opened: Opened, setup: Setup, output: Path, force: bool, as_json: bool) -> None:
     """Starter zones for a bare skeleton, written to a scene.
 
-    Zones that the files already have are switched off in the scene. The game's files do not change.
+    In the scene they replace any zones that the files have. The game's files do not change.
     """
     if not is_scene(output):
         raise InputError("a scene's name must end in .toml", output)
@@ -39,7 +34,7 @@ def command(opened: Opened, setup: Setup, output: Path, force: bool, as_json: bo
     if not force and output.exists() and (setup.settings.zones or not in_place):
         cause = "it has zones already" if in_place else "it exists already"
         raise InputError(f"{cause}; name another file, or add --force", output)
-    scene = _fitted(setup)
+    scene = with_fitted(setup)
     body = resolve(scene, setup.files).body
     write_scene(moved(scene, opened.folder, output.parent), output, opened.text)
     if replaced := len(setup.body.zones):
@@ -50,31 +45,3 @@ def command(opened: Opened, setup: Setup, output: Path, force: bool, as_json: bo
         return
     print_table(_COLUMNS, ([zone[column] for column in _COLUMNS] for zone in zones))
     click.echo(f"Wrote {counted(len(body.zones), 'zone')} to {output}")
-
-
-def _fitted(setup: Setup) -> Scene:
-    zone_set, character = setup.zone_set, setup.character
-    key = zone_set.key(setup.zone_sets)
-    bounds = {zone.index for zone in character.zones if zone.bounds}
-    own = zone_set.entries(setup.settings, setup.zone_sets)
-    zones = fit_zones(character.rig, zone_set.kind, zone_set.next_index([]), character.squared_radius)
-    entries = (
-        *(entry for entry in setup.settings.zones if entry not in own or entry.index in bounds),
-        *(
-            ZoneSettings(index=old.index, zone_set=key, deleted=True)
-            for old in zone_set.zones
-            if old.index not in bounds
-        ),
-        *(_entry(zone, key) for zone in zones),
-    )
-    view = structs.replace(setup.scene.view, zones=())
-    return structs.replace(setup.scene, rig=structs.replace(setup.settings, zones=entries), view=view)
-
-
-def _entry(zone: Zone, zone_set: str | None) -> ZoneSettings:
-    """The values that a designer will tune, and any others that are not the default."""
-    always = ("shape", "radius", "height", "offset", "multiplier")
-    names = [
-        each.name for each in fields(zone) if each.name in always or getattr(zone, each.name) != each.default
-    ]
-    return ZoneSettings(zone_set=zone_set, **{name: getattr(zone, name) for name in names if name != "kind"})

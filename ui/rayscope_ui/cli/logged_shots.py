@@ -5,23 +5,18 @@ from pathlib import Path
 
 import click
 
-from rayscope.errors import InputError
-from rayscope.formats.shots import read_shots
-from rayscope.hits.logged import Comparison, compare_shots
+from rayscope.hits.logged import Comparison
 from rayscope.scene.resolve import Setup
+from rayscope.scene.shot_log import compare_log
 from rayscope_ui.cli.output import FOUND_SOMETHING, print_table, print_warnings, progress_bar
 
 MOST_LISTED = 50
 
 
 def trace_log(setup: Setup, path: Path, as_json: bool) -> None:
-    shots = read_shots(path)
     with progress_bar("Tracing") as progress:
-        try:
-            result = compare_shots(setup.character, setup.clip, setup.time, shots, setup.options(), progress)
-        except InputError as error:
-            raise InputError(error.cause, path, error.line) from None
-    print_warnings(f"{path}, {warning}" for warning in result.warnings)
+        result = compare_log(setup, path, (setup.clip, setup.time), progress)
+    print_warnings(result.warnings)
     if as_json:
         _print_json(result)
     else:

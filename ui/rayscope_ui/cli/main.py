@@ -1,6 +1,8 @@
 """The `rayscope` program. Each command's module loads only when it runs, to start quickly."""
 
 import importlib
+import io
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -52,3 +54,6 @@ def main() -> None:
 
     `rayscope [FILE]...` opens the window. The other commands need no display.
     """
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A Windows pipe or a C locale has no ² or →.
+        sys.stdout.reconfigure(errors="replace")

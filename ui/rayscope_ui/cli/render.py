@@ -45,6 +45,8 @@ def command(
     as_json: bool,
 ) -> None:
     """Draw the real window, or one view of it, with no display."""
+    if output.suffix.lower() != ".png":
+        raise InputError("the picture's name must end in .png", output)
     if not 0 <= tolerance <= 1:
         raise InputError("--tolerance is the share of pixels that may differ, from 0 to 1")
     if baseline is None and (update or tolerance):
@@ -55,7 +57,7 @@ def command(
         raise InputError("give --frame or --time, not both")
     pin_environment()
     require_qt()
-    from rayscope_ui.baseline import compare, make_folder
+    from rayscope_ui.baseline import compare
     from rayscope_ui.images import save_png
     from rayscope_ui.screenshot import disposing, go_to, grab, pinned_window
 
@@ -63,7 +65,6 @@ def command(
         print_warnings(window.document.setup.warnings)
         go_to(window, view, clip, frame, time)
         image = grab(window, view)
-    make_folder(output.parent)
     save_png(image, output)
     result = baseline and compare(image, baseline, output, tolerance=tolerance, update=update)
     if as_json:

@@ -63,6 +63,10 @@ class Canvas:
         for x, y in self.camera.project(floats(points).reshape(-1, 3)).tolist():
             self.painter.drawEllipse(QPointF(x, y), radius, radius)
 
+    def around(self, point: Floats) -> QRectF:
+        """The room that a mark at the point takes."""
+        return QRectF(-8, -8, 16, 16).translated(self.at(point))
+
     def keep_clear(self, area: QRectF) -> None:
         self._taken.append(area)
 

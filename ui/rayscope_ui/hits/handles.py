@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF
 
 from rayscope.geometry.ray import Ray
 from rayscope.geometry.transforms import Floats, floats, normalised, rotation_about, vec3
@@ -224,13 +223,12 @@ def paint_handles(canvas: Canvas, offered: list[Handle], hovered: str | None) ->
     for handle in offered:
         width = 3 if handle.name == hovered else 1.6
         if len(handle.points) > 1:
-            canvas.lines(handle.points[:-1], handle.points[1:], pen(handle.ink, width))
+            for stroke in (pen(canvas.look.canvas, width + 2.4), pen(handle.ink, width + 0.4)):
+                canvas.lines(handle.points[:-1], handle.points[1:], stroke)
             continue
         grip = handle.points[0]
         if handle.root is not None:
             canvas.lines(handle.root, grip, pen(handle.ink, width))
         if handle.name != "tip" or handle.name == hovered:
             canvas.dots(grip, 7.5 if handle.letter else 5, canvas.look.canvas, handle.ink, width)
-        around = QRectF(canvas.at(grip) - QPointF(8, 8), canvas.at(grip) + QPointF(8, 8))
-        canvas.write(around, handle.letter, handle.ink)
-        canvas.keep_clear(around)
+        canvas.write(canvas.around(grip), handle.letter, handle.ink)

@@ -163,7 +163,7 @@ def _paint_shot(canvas: Canvas, bench: Bench) -> None:
     if result is None:
         return
     shots.paint_ray(canvas, result.ray, ray_tip(result.body, result.ray))
-    shots.paint_hits(canvas, result)
+    shots.paint_hits(canvas, result, numbered=bench.tool == "shoot")
     if bench.tool == "shoot" and bench.page == "trace":
         for passing in (*result.hits, *result.misses):
             if passing.zone in bench.zones[-1:]:

@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor
 
 from rayscope.geometry.ray import Ray
@@ -39,13 +39,14 @@ def _visible_part(camera: Camera, ray: Ray) -> Floats:
 
 def paint_ray(canvas: Canvas, ray: Ray, tip: Floats) -> None:
     ink, painter = canvas.look.red, canvas.painter
+    canvas.keep_clear(canvas.around(ray.origin))
+    canvas.keep_clear(canvas.around(tip))
     if is_end_on(canvas.camera, ray):
         centre = canvas.at(ray.at(ray.nearest(canvas.camera.target)))
         for stroke in (pen(canvas.look.canvas, 4), pen(ink, 1.6)):
             painter.setPen(stroke)
             for arm in (QPointF(1, 0), QPointF(-1, 0), QPointF(0, 1), QPointF(0, -1)):
                 painter.drawLine(centre + arm * 6, centre + arm * 13)
-        canvas.keep_clear(QRectF(centre - QPointF(8, 8), centre + QPointF(8, 8)))
         return
     start, end = _visible_part(canvas.camera, ray)
     canvas.lines(start, end, pen(ink, 1.5))
@@ -61,7 +62,7 @@ def paint_ray(canvas: Canvas, ray: Ray, tip: Floats) -> None:
     )
 
 
-def paint_hits(canvas: Canvas, result: Trace) -> None:
+def paint_hits(canvas: Canvas, result: Trace, *, numbered: bool) -> None:
     """The stretch inside each zone, a full dot where it enters, a hollow one where it leaves."""
     if not result.hits:
         return
@@ -71,7 +72,7 @@ def paint_hits(canvas: Canvas, result: Trace) -> None:
     canvas.lines(entries, exits, pen(ink, 3.5))
     canvas.dots(exits, 3.5, paper, ink)
     canvas.dots(entries, 4, ink, paper, 1)
-    for number, entry in enumerate(entries[:_MOST_BADGES], 1):
+    for number, entry in enumerate(entries[: _MOST_BADGES * numbered], 1):
         canvas.badge(entry, str(number), ink)
 
 

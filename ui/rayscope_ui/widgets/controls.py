@@ -27,8 +27,8 @@ def restyle(widget: QWidget, name: str, value: object) -> None:
     """Sets a property that the style sheet selects on."""
     if widget.property(name) != value:
         widget.setProperty(name, value)
-        widget.style().unpolish(widget)
-        widget.style().polish(widget)
+        if widget.testAttribute(Qt.WidgetAttribute.WA_WState_Polished):
+            widget.style().polish(widget)
 
 
 def icon(name: str) -> QIcon:

@@ -84,8 +84,21 @@ def _hit_row(result: Trace, number: int, hit: Hit) -> Row:
 def _total_row(result: Trace) -> Row:
     shots = result.shots_to_kill
     note = f"   {counted(shots, 'shot')} to kill" if shots else "   no damage"
-    rule = f"{result.tariff.rule} rule, {figure(result.tariff.damage)} a shot"
-    return Row(("Total", rule, "", "", "", "", "", figure(result.damage), note), bold=True)
+    rule = f"{result.tariff.rule} rule"
+    return Row(
+        (
+            "Total",
+            rule,
+            "",
+            "",
+            "",
+            "",
+            "",
+            figure(result.damage),
+            f"{note}  ·  base damage {figure(result.tariff.damage)}",
+        ),
+        bold=True,
+    )
 
 
 def _miss_row(result: Trace, miss: Miss) -> Row:

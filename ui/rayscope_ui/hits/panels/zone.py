@@ -102,7 +102,7 @@ class ZonePanel(Panel):
             self._form.show_row(key, visible)
         radii = {zone.solid_size(character.squared_radius)[1] * character.size_factor(zone) for zone in zones}
         self._radii.show_text(
-            "" if len(radii) > 1 else f"r {figure(min(radii), 3)}  r² {figure(min(radii) ** 2, 3)}", "muted"
+            "" if len(radii) > 1 else f"r {figure(min(radii), 3)}  r² {figure(min(radii) ** 2, 4)}", "muted"
         )
 
     def _edit(self, key: str, value: Any) -> None:

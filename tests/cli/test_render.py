@@ -1,0 +1,147 @@
+import ctypes
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from PySide6.QtGui import QImage
+
+from rayscope.errors import InputError
+from rayscope_samples import sample_path
+from rayscope_ui.images import load_png, save_png, to_pixels
+from rayscope_ui.qt_setup import INSTALL_LINE, require_qt
+from rayscope_ui.screenshot import MADE_WITH
+
+PROGRAM = Path(sys.executable).with_name("rayscope")
+pytestmark = pytest.mark.usefixtures("qapp")
+
+
+@pytest.fixture
+def scene(tmp_path):
+    shutil.copy(sample_path("Soldier.uc"), tmp_path)
+    return Path(shutil.copy(sample_path("soldier"), tmp_path))
+
+
+@pytest.mark.parametrize("tab", ["pong", "hits"])
+def test_the_pixels_depend_on_nothing_around_them(tmp_path, tab):
+    odd = {
+        "QT_SCALE_FACTOR": "2", "QT_FONT_DPI": "144", "QT_STYLE_OVERRIDE": "Windows", "QT_QPA_PLATFORM": "xcb",
+        "LC_ALL": "ar_EG.UTF-8", "LANG": "de_DE.UTF-8", "FONTCONFIG_FILE": "/etc/fonts/fonts.conf",
+        "XDG_CONFIG_HOME": str(tmp_path / "config"), "PYTHONHASHSEED": "7",
+    }  # fmt: skip
+    (tmp_path / "config/Rayscope").mkdir(parents=True)
+    (tmp_path / "config/Rayscope/Rayscope.conf").write_text("[General]\ntheme=dark\n")
+    pictures = []
+    for folder, environment in ((tmp_path / "a", {}), (tmp_path / "much longer é", odd)):
+        folder.mkdir()
+        shutil.copy(sample_path("soldier"), folder)
+        # A warning names the file, and must not bring its folder onto the screen.
+        (folder / "Soldier.uc").write_text(sample_path("Soldier.uc").read_text().replace("lfoot", "hoof7x"))
+        source = folder / "soldier.toml" if environment else "soldier.toml"
+        command = [PROGRAM, "render", source, "--tab", tab, "-o", folder / "out.png"]
+        subprocess.run(command, check=True, cwd=folder, env=os.environ | environment, capture_output=True)
+        pictures.append((folder / "out.png").read_bytes())
+    assert pictures[0] == pictures[1]
+
+
+def test_moving_one_zone_fails_a_baseline_and_says_where(cli, scene, tmp_path):
+    render = (
+        "render",
+        scene,
+        "--view",
+        "viewport",
+        "-o",
+        tmp_path / "out/now.png",
+        "--baseline",
+        tmp_path / "base.png",
+    )
+    assert cli(*render).exit_code == 1
+    assert cli(*render, "--update").exit_code == 0
+    assert cli(*render).exit_code == 0
+    assert cli("edit", tmp_path / "Soldier.uc", "--zone", "12", "--set", "offset=5,3,0").exit_code == 0
+
+    result = cli(*render, "--json")
+    left, top, right, bottom = result.report["baseline"]["region"]
+    assert result.exit_code == 1
+    assert max(right - left, bottom - top) < 80
+    marked = (to_pixels(load_png(tmp_path / "out/now.diff.png")) == (255, 0, 160, 255)).all(axis=2)
+    assert (
+        marked.sum()
+        == marked[top : bottom + 1, left : right + 1].sum()
+        == result.report["baseline"]["differing"]
+        > 0
+    )
+
+    assert cli(*render, "--tolerance", "0.01").exit_code == 0
+    assert not (tmp_path / "out/now.diff.png").exists()
+
+
+def test_a_failure_names_the_size_and_the_qt_of_the_baseline(cli, tmp_path):
+    other = QImage(10, 10, QImage.Format.Format_RGB32)
+    other.fill(0)
+    other.setText(MADE_WITH, "Qt 5.0 on Plan9")
+    save_png(other, tmp_path / "base.png")
+    result = cli("render", "-o", tmp_path / "a.png", "--baseline", tmp_path / "base.png", "--tolerance", "1")
+    assert result.exit_code == 1
+    assert "The baseline is 10x10" in result.stdout
+    assert "Qt 5.0 on Plan9" in result.stdout
+
+
+@pytest.mark.parametrize(
+    "options", [("--frame", "20"), ("--clip", "prone"), ("--theme", "dark"), ("--size", "1400x800")]
+)
+def test_each_option_changes_the_picture(cli, tmp_path, options):
+    cli("render", "-o", tmp_path / "a.png")
+    assert cli("render", "-o", tmp_path / "b.png", *options).exit_code == 0
+    assert load_png(tmp_path / "a.png") != load_png(tmp_path / "b.png")
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        (("--view", "nothing"), "viewport"),
+        (("--size", "10x10"), "size"),
+        (("--size", "99999x720"), "size"),
+        (("--frame", "99"), "frame 99"),
+        (("--update",), "--baseline"),
+        (("absent.uc",), "absent.uc"),
+    ],
+)
+def test_bad_input_writes_nothing(cli, tmp_path, options, words):
+    result = cli("render", "-o", tmp_path / "a.png", *options)
+    assert (result.exit_code, list(tmp_path.iterdir())) == (2, [])
+    assert words in result.stderr
+
+
+def test_a_log_that_cannot_be_read_is_bad_input(cli, tmp_path):
+    (tmp_path / "prices.csv").write_text("item,price\ntea,3\n")
+    result = cli("render", tmp_path / "prices.csv", "-o", tmp_path / "a.png")
+    assert result.exit_code == 2
+    assert "prices.csv" in result.stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux needs libraries from the system")
+def test_a_missing_library_is_named_with_the_install_line(monkeypatch):
+    def missing(_):
+        raise OSError("libEGL.so.1: cannot open shared object file")
+
+    monkeypatch.setattr(ctypes, "CDLL", missing)
+    with pytest.raises(InputError, match=r"libEGL\.so\.1") as raised:
+        require_qt()
+    assert INSTALL_LINE in str(raised.value)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+def test_without_a_display_the_window_says_so_and_does_not_abort():
+    hidden = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    done = subprocess.run(
+        [PROGRAM],
+        capture_output=True,
+        text=True,
+        env={k: v for k, v in os.environ.items() if k not in hidden},
+        timeout=60,
+    )
+    assert done.returncode == 2
+    assert "no display" in done.stderr or INSTALL_LINE in done.stderr

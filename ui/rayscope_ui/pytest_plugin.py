@@ -1,0 +1,147 @@
+"""The pytest plugin. Until a test or an option asks for it, it collects nothing and imports no Qt."""
+
+import re
+from collections.abc import Callable, Iterator
+from fnmatch import fnmatch
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from rayscope.errors import InputError
+from rayscope_ui.qt_setup import pin_environment, require_qt
+
+if TYPE_CHECKING:
+    from rayscope.scene.checking import Check
+    from rayscope.scene.model import Tab
+    from rayscope_ui.theme import ThemeName
+    from rayscope_ui.window import Window
+
+FAILURES_FOLDER = "screenshot-failures"
+BASELINES_FOLDER = "baselines"
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    scenes = "scenes to collect as tests, as patterns from the root folder, such as scenes/*.toml"
+    group = parser.getgroup("rayscope")
+    group.addoption("--rayscope-scenes", action="append", default=[], metavar="PATTERN", help=scenes)
+    group.addoption(
+        "--rayscope-update", action="store_true", help="make this run's screenshots the baselines"
+    )
+    parser.addini("rayscope_scenes", scenes, type="args")
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.File | None:
+    config = parent.config
+    if file_path.suffix.lower() != ".toml" or file_path.name == "pyproject.toml":
+        return None
+    patterns = [*config.getini("rayscope_scenes"), *config.getoption("rayscope_scenes")]
+    name = file_path.relative_to(config.rootpath) if file_path.is_relative_to(config.rootpath) else file_path
+    wanted = any(fnmatch(name.as_posix(), pattern) for pattern in patterns)
+    return SceneFile.from_parent(parent, path=file_path) if wanted else None
+
+
+class SceneFile(pytest.File):
+    """A test for each expectation."""
+
+    def collect(self) -> Iterator[pytest.Item]:
+        from rayscope.scene.checking import expectation_names
+        from rayscope.scene.opening import open_scene
+
+        try:
+            names = expectation_names(open_scene(self.path))
+        except InputError as error:
+            raise self.CollectError(str(error)) from None
+        for place, name in enumerate(names):
+            # pytest-xdist tells tests apart by name.
+            unique = name if names.count(name) == 1 else f"{name} [{place}]"
+            yield ExpectationItem.from_parent(self, name=unique, run=lambda place=place: self.checks[place])
+
+    @cached_property
+    def checks(self) -> tuple["Check", ...]:
+        from rayscope.scene.checking import check_scene
+        from rayscope.scene.opening import open_scene
+
+        return check_scene(open_scene(self.path)).checks
+
+
+class ExpectationItem(pytest.Item):
+    def __init__(self, *, run: Callable[[], "Check"], **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self._run = run
+
+    def runtest(self) -> None:
+        try:
+            faults = [str(difference) for difference in self._run().differences]
+        except InputError as error:
+            faults = [str(error)]
+        if faults:
+            pytest.fail("\n".join(faults), pytrace=False)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, f"{self.path.name}: {self.name}"
+
+
+def pytest_collection_finish(session: pytest.Session) -> None:
+    # Another plugin's fixture may start Qt before ours runs, and then it would be too late.
+    if any("rayscope_window" in getattr(item, "fixturenames", ()) for item in session.items):
+        pin_environment()
+
+
+@pytest.fixture
+def rayscope_window() -> Iterator[Callable[..., "Window"]]:
+    """Opens the real window offscreen on some files, or on a sample, and returns it once it is idle."""
+    try:
+        require_qt()
+    except InputError as error:
+        pytest.fail(str(error), pytrace=False)
+    from rayscope_ui.screenshot import DEFAULT_SIZE, dispose, pinned_window
+
+    windows: list[Window] = []
+
+    def open_window(
+        *files: str | PathLike[str],
+        tab: "Tab | None" = None,
+        size: tuple[int, int] = DEFAULT_SIZE,
+        theme: "ThemeName" = "light",
+    ) -> "Window":
+        windows.append(pinned_window([Path(file) for file in files], tab, size, theme))
+        windows[-1].wait_until_idle()
+        return windows[-1]
+
+    yield open_window
+    while windows:
+        dispose(windows.pop())
+
+
+@pytest.fixture
+def rayscope_screenshot(request: pytest.FixtureRequest) -> Callable[..., None]:
+    """Asserts that the window, or one view of it, looks like `baselines/NAME.png` beside the test's file."""
+
+    def assert_screenshot(
+        window: "Window", name: str, *, view: str | None = None, tolerance: float = 0
+    ) -> None:
+        __tracebackhide__ = True
+        from rayscope_ui.baseline import compare
+        from rayscope_ui.images import save_png
+        from rayscope_ui.screenshot import grab
+
+        image = grab(window, view)
+        baseline = request.path.parent / BASELINES_FOLDER / f"{name}.png"
+        # A folder for each test, so that parallel workers never write one file.
+        actual = (
+            request.config.rootpath
+            / FAILURES_FOLDER
+            / re.sub(r"\W+", "_", request.node.nodeid)
+            / baseline.name
+        )
+        result = compare(
+            image, baseline, actual, tolerance=tolerance, update=request.config.getoption("rayscope_update")
+        )
+        if not result.passed:
+            save_png(image, actual)
+            pytest.fail(result.message, pytrace=False)
+
+    return assert_screenshot
