@@ -23,6 +23,8 @@ def _fold_steps(flight: Flight, now: Instant) -> list[tuple[str, str, str]]:
     rest = figure(field.height - radius - shown if odd else shown - radius)
     height, tile = ("(y − R)", "(H − 2R)") if radius else ("y", "H")
     above = f"({figure(y)} − {figure(radius)})" if radius else figure(y)
+    # The more tiles, the more digits it takes for the sum to come out.
+    digits = 3 + len(str(abs(now.tile)))
     if radius:
         rule = "H − R − m if tile is odd, else R + m"
         sums = (
@@ -36,7 +38,7 @@ def _fold_steps(flight: Flight, now: Instant) -> list[tuple[str, str, str]]:
         (
             "position",
             "position₀ + direction · (t − t₀) · speed",
-            f"({figures(flight.position)}) + ({figures(flight.direction, 4)}) · {figure(now.time, 4)} · "
+            f"({figures(flight.position)}) + ({figures(flight.direction, digits)}) · {figure(now.time, digits)} · "
             f"{figure(flight.speed)} = ({figures(now.unfolded)})",
         ),
         ("tile", f"floor({height} / {tile})", f"floor({above} / {span}) = {now.tile}"),

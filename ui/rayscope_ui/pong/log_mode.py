@@ -154,7 +154,8 @@ class LogMode(Mode):
         self._plotted.show_text(title, "muted")
         self._plot.show_levels(levels, duration)
         tip = f"Amber: a finding. Below: the distance from the {'server' if analysis.comparison else 'ideal'}"
-        self.stage.strip.show_marks([([time for time, _ in self._by_time], look.amber)], tip, levels[-1])
+        marks = [time for time, _ in self._by_time], look.amber
+        self.stage.strip.show_marks([marks], tip, levels[-1], least=logs.pitch.span / 10)
         intervals = np.diff(first.time[:2000])
         intervals = intervals[intervals > 0]
         usual = float(np.median(intervals)) if len(intervals) else 1 / ROWS_PER_SECOND
@@ -173,7 +174,7 @@ class LogMode(Mode):
         elif findings:
             self._page.explain("Click a finding to go to its instant and its lines.")
         else:
-            self._page.explain("Nothing is wrong: the ball keeps to its wall rule and to its flights.")
+            self._page.explain("No fault was found. Click a line of the file to go to its instant.")
 
     def _choose_finding(self, rows: list[int]) -> None:
         self.playback.pause()

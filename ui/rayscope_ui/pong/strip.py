@@ -28,11 +28,15 @@ class Strip(QWidget):
         self._playback = playback
         self._marks: Sequence[Marks] = ()
         self._level: Level | None = None
+        self._least = 1.0
         self._kept: QPixmap | None = None
         self.hide()
 
-    def show_marks(self, marks: Sequence[Marks], tip: str = "", level: Level | None = None) -> None:
-        self._marks, self._level, self._kept = marks, level, None
+    def show_marks(
+        self, marks: Sequence[Marks], tip: str = "", level: Level | None = None, least: float = 1.0
+    ) -> None:
+        """The level's scale reaches at least to `least`, so that mere rounding stays flat."""
+        self._marks, self._level, self._least, self._kept = marks, level, least, None
         self.setToolTip(plain_tip(tip))
         self.setFixedHeight(_MARK_HEIGHT + (_LEVEL_HEIGHT + 1 if level else 0))
         self.setVisible(bool(marks))
@@ -58,7 +62,7 @@ class Strip(QWidget):
         room, bottom = self.width() - HANDLE_WIDTH, self.height() - 1
         firsts = np.searchsorted(time, np.linspace(0, self._playback.duration, room, endpoint=False))
         peaks = np.maximum.reduceat(values, np.minimum(firsts, len(values) - 1))
-        heights = np.round(peaks / max(peaks.max(), 1e-6) * (_LEVEL_HEIGHT - 1)).astype(int)
+        heights = np.round(peaks / max(peaks.max(), self._least) * (_LEVEL_HEIGHT - 1)).astype(int)
         painter.setPen(colour(ink, 0.55))
         columns = enumerate(heights.tolist(), HANDLE_WIDTH // 2)
         painter.drawLines([QLine(x, bottom, x, bottom - height) for x, height in columns])
