@@ -38,8 +38,8 @@ def _fold_steps(flight: Flight, now: Instant) -> list[tuple[str, str, str]]:
         (
             "position",
             "position₀ + direction · (t − t₀) · speed",
-            f"({figures(flight.position)}) + ({figures(flight.direction, digits)}) · {figure(now.time, digits)} · "
-            f"{figure(flight.speed)} = ({figures(now.unfolded)})",
+            f"({figures(flight.position)}) + ({figures(flight.direction, digits)}) · "
+            f"{figure(now.time, digits)} · {figure(flight.speed)} = ({figures(now.unfolded)})",
         ),
         ("tile", f"floor({height} / {tile})", f"floor({above} / {span}) = {now.tile}"),
         ("m", f"{height} mod {tile}, never negative", f"{above} mod {span} = {rest}"),
