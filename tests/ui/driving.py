@@ -3,7 +3,7 @@
 from contextlib import contextmanager
 
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
-from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent, QKeySequence, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLabel, QLineEdit, QPlainTextEdit
 
@@ -84,6 +84,14 @@ def drag(widget, start, end, button=LEFT, modifiers=NO_KEYS, steps=4):
         QTest.mouseMove(widget, (start + (end - start) * step / steps).toPoint())
     QTest.mouseRelease(widget, button, modifiers, end.toPoint())
     QApplication.processEvents()
+
+
+def wheel(widget, position, notches):
+    turn, phase = QPoint(0, 120 * notches), Qt.ScrollPhase.NoScrollPhase
+    event = QWheelEvent(
+        QPointF(position), QPointF(position), QPoint(), turn, Qt.MouseButton.NoButton, NO_KEYS, phase, False
+    )
+    QApplication.sendEvent(widget, event)
 
 
 def drop(window, *paths):

@@ -1,25 +1,26 @@
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
 
 import rayscope
 from rayscope_samples import sample_path
 from rayscope_ui.hits.colours import zone_colour
 from rayscope_ui.hits.picture import seen_coverage
 from rayscope_ui.screenshot import grab
-from tests.ui.driving import LEFT, NO_KEYS, choose, click, click_row, drag, drop, press, reach, type_into
+from tests.ui.driving import (
+    LEFT,
+    choose,
+    click,
+    click_row,
+    drag,
+    drop,
+    press,
+    reach,
+    type_into,
+    wheel,
+)
 from tests.ui.hits_driving import centre_of, click_at, handle, hits, pixel_of, rows, text
-
-
-def wheel(widget, position, notches):
-    turn, phase = QPoint(0, 120 * notches), Qt.ScrollPhase.NoScrollPhase
-    event = QWheelEvent(
-        QPointF(position), QPointF(position), QPoint(), turn, Qt.MouseButton.NoButton, NO_KEYS, phase, False
-    )
-    QApplication.sendEvent(widget, event)
 
 
 def test_it_opens_on_a_shot_already_fired(open_window):
@@ -232,7 +233,7 @@ def test_a_finding_fires_its_shot_and_leaves_when_mended(open_window):
     click_row(window, "audit_table", kinds.index("gap"))
     assert text(window, "verdict").startswith("Missed")
     assert window.widget("viewport").camera.sight == pytest.approx(
-        window.tab().bench.shot.ray().direction, abs=1e-6
+        window.tab().bench.shot.ray().direction, abs=1e-4
     )
     press(window, "Ctrl+Z")
     press(window, "Ctrl+Z")

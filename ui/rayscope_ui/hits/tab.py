@@ -4,7 +4,7 @@ from functools import partial
 
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QPalette
+from PySide6.QtGui import QAction, QFocusEvent, QPalette
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
 from rayscope.hits.verdict import verdict
@@ -49,7 +49,6 @@ class HitsTab(Tab):
         super().__init__(document)
         self.bench = bench = Bench(self, document, self.playback)
         self.viewport = Viewport(bench)
-        self.setFocusProxy(self.viewport)
         self._zone_actions = ZoneActions(self, bench)
         self._notices = Notices("hits_warnings")
         self._shot_log: str | None = None
@@ -149,6 +148,10 @@ class HitsTab(Tab):
             "Edit": self._zone_actions.edit_menu,
             "View": [*self._rail.menu_actions, *self._toggles.values()],
         }
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        # A focus proxy would do this too, but would take the rail out of the Tab key's round.
+        self.viewport.setFocus()
 
     def restore(self, scene: Scene) -> None:
         bench, character = self.bench, self.document.setup.character

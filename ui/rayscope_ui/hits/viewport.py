@@ -62,7 +62,7 @@ class Viewport(QWidget):
         self.setMouseTracking(True)
         self.setMinimumSize(200, 160)
         self._bench = bench
-        self._settings = CameraSettings()
+        self.settings = CameraSettings()
         self._press: _Press | None = None
         self._hovered: str | None = None
         self._shown: Camera | None = None
@@ -73,7 +73,7 @@ class Viewport(QWidget):
 
     @property
     def camera(self) -> Camera:
-        settings = self._settings
+        settings = self.settings
         rig, pixels = self._bench.setup.character.rig, (self.width(), self.height())
         camera = Camera(
             rig,
@@ -92,32 +92,24 @@ class Viewport(QWidget):
             )
         return camera
 
-    @property
-    def settings(self) -> CameraSettings:
-        """For the scene, with no more digits than show."""
-        settings = self._settings
-        decimals = decimals_for(settings.height or 1.0, 6)
-        return CameraSettings(
-            yaw=round(settings.yaw, 3),
-            pitch=round(settings.pitch, 3),
-            target=settings.target and vec3(np.round(settings.target, decimals)),
-            height=settings.height and rounded(settings.height, 6),
-        )
-
     def restore(self, settings: CameraSettings) -> None:
         """Without a target and a height, the view fits the body until the user changes something."""
-        self._settings, self._shown, self._followed, self._press = settings, None, None, None
+        self.settings, self._shown, self._followed, self._press = settings, None, None, None
         self.update()
         self.camera_moved.emit()
 
     def hold_still(self) -> None:
         """From now on the view stays as it is, so that it does not jump as zones and poses change."""
-        if self._shown and self._settings.height is None:
+        if self._shown and self.settings.height is None:
             self._keep(self._shown)
 
     def _keep(self, camera: Camera) -> None:
-        self._settings = CameraSettings(
-            yaw=camera.yaw, pitch=camera.pitch, target=vec3(camera.target), height=camera.height
+        """With no more digits than show, so that the saved scene gives these very pixels."""
+        self.settings = CameraSettings(
+            yaw=round(camera.yaw, 3),
+            pitch=round(camera.pitch, 3),
+            target=vec3(camera.target.round(decimals_for(camera.height, 6))),
+            height=rounded(camera.height, 6),
         )
 
     def look(self, camera: Camera) -> None:
@@ -129,7 +121,7 @@ class Viewport(QWidget):
         self.restore(CameraSettings(yaw=yaw, pitch=pitch))
 
     def frame_all(self) -> None:
-        self.look_from(self._settings.yaw, self._settings.pitch)
+        self.look_from(self.settings.yaw, self.settings.pitch)
 
     def follow(self) -> None:
         """Keeps up with a body that walks away."""
@@ -142,7 +134,7 @@ class Viewport(QWidget):
             path = floats([level @ rig.pose(clip, time).positions[root] for time in times])
             self._travel = clip, bool(np.ptp(path, axis=0).max() > _TRAVELS * body_size(body))
         before, self._followed = self._followed, level @ body.pose.positions[root]
-        if self._travel[1] and before is not None and self._settings.target:
+        if self._travel[1] and before is not None and self.settings.target:
             camera = self.camera
             self._keep(replace(camera, target=camera.target + self._followed - before))
 
