@@ -8,6 +8,7 @@ SAMPLES = {
         "monster": "Monster whose head is missed online",
         "squared": "Squared radii",
         "server_lag": "Server pose that lags",
+        "coverage": "Coverage",
         "ballistic": "BallisticCollision",
         "volley": "Shotgun volley",
         "game_shots": "The game's own shots",

@@ -5,7 +5,6 @@ from one point, so for coverage that point is far enough away to send a ray thro
 `cast_rays` is given a separate origin for every ray all the same.
 """
 
-import time
 import tracemalloc
 from dataclasses import replace
 from importlib.resources import files
@@ -23,11 +22,11 @@ from rayscope.hits.trace import trace
 from rayscope.hits.volley import fire_volley
 from rayscope.hits.zone import Zone
 from rayscope.scene.opening import open_files
+from tests.benchmarks.timing import time_ratio
 from tests.geometry.peer import World
 
 SIZE = 512
 RAYS = SIZE * SIZE
-RUNS = 25
 VIEW = (-1, 0.4, -0.15)
 FAR = 1e6
 OPTIONS = TraceOptions()
@@ -56,17 +55,6 @@ def crowded(character):
         for index, zone in enumerate(zones, 1)
     )
     return replace(character, zones=tuple(shifted))
-
-
-def time_ratio(first, second, runs=RUNS):
-    """Of the best times. The two take turns, so that a busy machine slows both."""
-    best = [np.inf, np.inf]
-    for _ in range(runs):
-        for place, work in enumerate((first, second)):
-            start = time.perf_counter()
-            work()
-            best[place] = min(best[place], time.perf_counter() - start)
-    return best[0] / best[1]
 
 
 def peak_megabytes(work):

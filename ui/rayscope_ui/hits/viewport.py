@@ -7,6 +7,7 @@ from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
+from rayscope.errors import InputError
 from rayscope.geometry.transforms import Floats, floats, normalised, vec3
 from rayscope.hits.damage import hit_order
 from rayscope.scene.editing import LATEST_SHOT
@@ -213,7 +214,12 @@ class Viewport(QWidget):
             super().keyPressEvent(event)
 
     def _click(self, pixel: Floats, adding: bool) -> None:
-        bench, shot = self._bench, self._shot_through(pixel)
+        bench = self._bench
+        try:
+            shot = self._shot_through(pixel)
+        except InputError as error:
+            bench.document.refuse(str(error))
+            return
         body = bench.snapshot.body
         if bench.tool == "shoot":
             bench.fire(shot)

@@ -1,0 +1,28 @@
+"""Look at the new pictures before accepting them with `--rayscope-update`."""
+
+import pytest
+
+from rayscope_samples import sample_path
+from rayscope_ui.screenshot import made_with
+
+BASELINES_MADE_WITH = "Qt 6.12.1 on Linux x86_64"
+
+pytestmark = pytest.mark.skipif(
+    made_with() != BASELINES_MADE_WITH, reason=f"the baselines hold for {BASELINES_MADE_WITH}"
+)
+
+
+@pytest.mark.parametrize(
+    ("sample", "tab", "theme"),
+    [
+        ("soldier", "hits", "light"),
+        ("soldier", "pong", "light"),
+        ("monster", "hits", "dark"),
+        ("coverage", "hits", "light"),
+        ("volley", "hits", "dark"),
+        ("lag", "pong", "dark"),
+        ("faulty_log", "pong", "light"),
+    ],
+)
+def test_the_window(rayscope_window, rayscope_screenshot, sample, tab, theme):
+    rayscope_screenshot(rayscope_window(sample_path(sample), tab=tab, theme=theme), f"{sample}_{tab}_{theme}")
