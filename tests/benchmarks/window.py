@@ -1,11 +1,14 @@
 """Starting and drawing, each as a ratio to a bare peer in the same run."""
 
+import compileall
 import subprocess
 import sys
 from pathlib import Path
 
 import numpy as np
 
+import rayscope
+import rayscope_ui
 from rayscope_samples import sample_path
 from rayscope_ui.qt_setup import pin_environment
 from tests.benchmarks.timing import time_ratio
@@ -43,6 +46,9 @@ def run(*command):
 
 
 def start_rows():
+    # The peers' bytecode was compiled when they were installed, and an editable install's may not be.
+    for package in (rayscope, rayscope_ui):
+        compileall.compile_dir(package.__path__[0], quiet=1)
     ours, bare = (run(sys.executable, "-c", code + FIRST_FRAME) for code in (OUR_WINDOW, BARE_WINDOW))
     yield "Start to first frame, over a bare pyqtgraph window's", time_ratio(ours, bare, STARTS), "<=", 2
     launch = "--position", "200,150", "--direction", "1,3", "--speed", "200"

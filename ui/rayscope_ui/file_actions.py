@@ -46,8 +46,13 @@ class FileActions:
         recent = self._window.preferences.recent
         return recent[0][0].parent if recent else Path.cwd()
 
-    def may_discard(self) -> bool:
+    def _settle(self) -> None:
+        """A value being typed, or a rally being played, is work too."""
         commit_typing()
+        self._window.pause()
+
+    def may_discard(self) -> bool:
+        self._settle()
         if not self._document.is_modified:
             return True
         answer = dialogs.ask(self._window, "This scene has unsaved changes.", ["Save", "Discard", "Cancel"])
@@ -109,7 +114,7 @@ class FileActions:
         return path is not None and self._save_to(path)
 
     def _save_to(self, path: Path) -> bool:
-        commit_typing()
+        self._settle()
         document, scene = self._document, self._window.stamped_scene()
         save = save_own_copy if document.is_sample else type(document).save
         if not self._attempt(lambda: save(document, path, scene)):

@@ -119,6 +119,10 @@ class Window(QMainWindow):
             return True
         return super().event(event)
 
+    def pause(self) -> None:
+        for tab in self._tabs.values():
+            tab.playback.pause()
+
     def stamped_scene(self) -> Scene:
         scene = self.document.scene
         for tab in self._tabs.values():

@@ -21,18 +21,14 @@ HINTS: dict[Tool, str] = {
     "resize": f"{_SELECTING} Drag a grip to resize it. {_NAVIGATION}",
     "pose": f"Click a joint, and drag a ring to turn it. {_NAVIGATION}",
 }
-_TOOLS: dict[Tool, tuple[str, str, str]] = {
-    "shoot": ("crosshairs", "Q", "Fire shots"),
-    "move": ("cursor-move", "W", "Move zones"),
-    "turn": ("rotate-3d-variant", "E", "Turn zones"),
-    "resize": ("arrow-expand", "R", "Resize zones"),
-    "pose": ("human-handsup", "T", "Pose joints by hand"),
+_TOOLS: dict[Tool, tuple[str, str]] = {
+    "shoot": ("Q", "Fire shots"),
+    "move": ("W", "Move zones"),
+    "turn": ("E", "Turn zones"),
+    "resize": ("R", "Resize zones"),
+    "pose": ("T", "Pose joints by hand"),
 }
-_VIEWS = {
-    "front": (0, 0, "1", "human-male"),
-    "side": (90, 0, "2", "walk"),
-    "top": (0, 90, "3", "arrow-collapse-down"),
-}
+_VIEWS = {"front": (0, 0, "1"), "side": (90, 0, "2"), "top": (0, 90, "3")}
 
 
 class Rail(QWidget):
@@ -43,32 +39,32 @@ class Rail(QWidget):
         self.setFixedWidth(112)
         self.setBackgroundRole(QPalette.ColorRole.Base)
         self._tools = {
-            tool: self._button(f"tool_{tool}", tool.title(), tip, icon, key, partial(bench.show, tool=tool))
-            for tool, (icon, key, tip) in _TOOLS.items()
+            tool: self._button(f"tool_{tool}", tool.title(), tip, tool, key, partial(bench.show, tool=tool))
+            for tool, (key, tip) in _TOOLS.items()
         }
         views = [
             self._button(
                 f"view_{name}",
                 name.title(),
                 f"View from the {name}",
-                icon,
+                name,
                 key,
                 partial(viewport.look_from, yaw, pitch),
             )
-            for name, (yaw, pitch, key, icon) in _VIEWS.items()
+            for name, (yaw, pitch, key) in _VIEWS.items()
         ]
         views.append(
             self._button(
                 "frame_all",
                 "Frame all",
                 "Show the whole body (F)",
-                "fit-to-screen-outline",
+                "frame",
                 "",
                 viewport.frame_all,
             )
         )
         tip = "Coverage: where shots from this direction land"
-        self._coverage = self._button("coverage", "Coverage", tip, "texture-box", "C", self._toggle_coverage)
+        self._coverage = self._button("coverage", "Coverage", tip, "coverage", "C", self._toggle_coverage)
         self._colours = Choice(TITLES)
         self._colours.setObjectName("coverage_colours")
         self._colours.setToolTip(plain_tip("What the map's colours show"))

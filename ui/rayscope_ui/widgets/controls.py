@@ -4,12 +4,11 @@ import html
 from collections.abc import Callable
 from typing import Literal
 
-import qtawesome
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction, QIcon, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLabel, QPushButton, QToolButton, QVBoxLayout, QWidget
 
-from rayscope_ui.theme import colour, theme
+from rayscope_ui.widgets import icons
 
 Tone = Literal["", "muted", "good", "bad", "warning"]
 
@@ -29,14 +28,6 @@ def restyle(widget: QWidget, name: str, value: object) -> None:
         widget.setProperty(name, value)
         if widget.testAttribute(Qt.WidgetAttribute.WA_WState_Polished):
             widget.style().polish(widget)
-
-
-def icon(name: str) -> QIcon:
-    """A Material Design icon in the theme's colours."""
-    result: QIcon = qtawesome.icon(
-        f"mdi6.{name}", color=theme().text, color_disabled=colour(theme().muted, 0.45)
-    )
-    return result
 
 
 class Label(QLabel):
@@ -89,7 +80,7 @@ class ToolButton(QToolButton):
         self.setToolTip(plain_tip(tip))
         self.setAccessibleName(text or tip)
         self.setText(text)
-        self.setIconSize(QSize(17, 17))
+        self.setIconSize(QSize(icons.SIZE, icons.SIZE))
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         if text and icon_name:
             self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
@@ -105,7 +96,7 @@ class ToolButton(QToolButton):
 
     def renew_icon(self) -> None:
         if self._icon_name:
-            self.setIcon(icon(self._icon_name))
+            self.setIcon(icons.icon(self._icon_name))
 
 
 def action(parent: QWidget, name: str, text: str, act: Callable[[], object], keys: str = "") -> QAction:

@@ -68,7 +68,7 @@ class Section(QWidget):
 
     def __init__(self, name: str, title: str, *content: QWidget, expanded: bool = True) -> None:
         super().__init__()
-        self.heading = ToolButton(f"section_{name}", "Show or hide", icon_name="chevron-down", text=title)
+        self.heading = ToolButton(f"section_{name}", "Show or hide", icon_name="unfolded", text=title)
         self.heading.setCheckable(True)
         self.heading.setFont(font(bold=True))
         self.heading.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -89,7 +89,7 @@ class Section(QWidget):
 
     def expand(self, expanded: bool = True) -> None:
         self.heading.setChecked(expanded)
-        self.heading.show_icon("chevron-down" if expanded else "chevron-right")
+        self.heading.show_icon("unfolded" if expanded else "folded")
         self._content.setVisible(expanded)
         self._beside.setVisible(expanded)
 

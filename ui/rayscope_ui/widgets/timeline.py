@@ -46,13 +46,9 @@ class Timeline(QWidget):
         super().__init__()
         self._playback, self._describe = playback, describe
         self._play = ToolButton(f"{name}_play", "Play or pause (Space)", playback.toggle, icon_name="play")
-        back = ToolButton(
-            f"{name}_back", "Step back (,)", lambda: playback.step(-1), icon_name="skip-previous"
-        )
-        on = ToolButton(
-            f"{name}_forward", "Step forward (.)", lambda: playback.step(1), icon_name="skip-next"
-        )
-        self._loop = ToolButton(f"{name}_loop", "Loop", icon_name="repeat")
+        back = ToolButton(f"{name}_back", "Step back (,)", lambda: playback.step(-1), icon_name="back")
+        on = ToolButton(f"{name}_forward", "Step forward (.)", lambda: playback.step(1), icon_name="forward")
+        self._loop = ToolButton(f"{name}_loop", "Loop", icon_name="loop")
         self._loop.setCheckable(True)
         self._loop.clicked.connect(playback.set_looping)
         self._speed = Choice({speed: f"{speed:g}×" for speed in _SPEEDS})

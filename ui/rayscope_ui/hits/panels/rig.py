@@ -23,9 +23,9 @@ class RigPanel(Panel):
         self._files.setFixedHeight(3 * ROW_HEIGHT + 2)
         self._files.empty_text = "Drop a skeleton, zones or an animation on the window."
         restyle(self._files, "boxed", True)
-        add = ToolButton("rig_add", "Add files: they combine by bone name", self._add, icon_name="plus")
+        add = ToolButton("rig_add", "Add files: they combine by bone name", self._add, icon_name="add")
         self._remove = ToolButton(
-            "rig_remove", "Take this file out of the rig", self._take_out, icon_name="minus"
+            "rig_remove", "Take this file out of the rig", self._take_out, icon_name="remove"
         )
         self._form = form = Form("rig", self.document)
         self._sets = form.add("zone_set", "Zones", Choice(), "The files offer several sets of zones")

@@ -33,11 +33,9 @@ class ShotsPanel(Panel):
         restyle(self._list, "boxed", True)
         self._list.chosen.connect(lambda places: bench.select_shot(places[0]) if places else self.refresh())
         add = ToolButton(
-            "shot_add", "Add a named shot: a copy of the selected one", self._add, icon_name="plus"
+            "shot_add", "Add a named shot: a copy of the selected one", self._add, icon_name="add"
         )
-        self._delete = ToolButton(
-            "shot_delete", "Delete this shot", self._remove, icon_name="trash-can-outline"
-        )
+        self._delete = ToolButton("shot_delete", "Delete this shot", self._remove, icon_name="delete")
         self._form = form = Form("shot", self.document)
         form.add(
             "name",

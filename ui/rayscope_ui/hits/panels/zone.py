@@ -25,17 +25,17 @@ class ZonePanel(Panel):
         )
         self._chooser.edited.connect(lambda index: bench.select_zones([index]))
         add = ToolButton(
-            "zone_add", "Add a zone, on the selected joint if there is one", actions.add, icon_name="plus"
+            "zone_add", "Add a zone, on the selected joint if there is one", actions.add, icon_name="add"
         )
         self._on_selection = [
-            ToolButton("zone_duplicate", "Duplicate (Ctrl+D)", actions.duplicate, icon_name="content-copy"),
+            ToolButton("zone_duplicate", "Duplicate (Ctrl+D)", actions.duplicate, icon_name="duplicate"),
             ToolButton(
                 "zone_mirror",
                 "Mirror onto the other side (Ctrl+M)",
                 actions.mirror,
-                icon_name="flip-horizontal",
+                icon_name="mirror",
             ),
-            ToolButton("zone_delete", "Delete (Del)", actions.delete, icon_name="trash-can-outline"),
+            ToolButton("zone_delete", "Delete (Del)", actions.delete, icon_name="delete"),
         ]
         self._fit = button("zone_fit", "Fit zones", "Starter zones for the whole skeleton", actions.fit)
 
