@@ -28,11 +28,12 @@ class _Request:
         self.future: Future[Any] | None = None
 
     def begin(self) -> None:
-        # Python collects garbage on whichever thread allocates, and a widget must die on the UI's.
-        gc.disable()
+        if not _running:
+            # Python collects garbage on whichever thread allocates, and a widget must die on the UI's.
+            gc.disable()
+            QTimer.singleShot(_POLL_MS, _collect_again_when_done)
         self.future = _pool.submit(self._work, self._progress)
         _running.add(self.future)
-        self.future.add_done_callback(_finished)
 
     def _progress(self, share: float) -> None:
         if not self.wanted:
@@ -40,9 +41,13 @@ class _Request:
         self.share = share
 
 
-def _finished(future: Future[Any]) -> None:
-    _running.discard(future)
-    if not _running:
+def _collect_again_when_done() -> None:
+    """Runs on the UI thread, so that the overdue collection does too."""
+    _running.difference_update([future for future in _running if future.done()])
+    if _running:
+        QTimer.singleShot(_POLL_MS, _collect_again_when_done)
+    else:
+        gc.collect(0)
         gc.enable()
 
 

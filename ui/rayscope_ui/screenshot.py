@@ -134,8 +134,7 @@ def go_to(
         if frame is not None:
             seconds = frame * playback.step_size
             if not 0 <= seconds <= playback.duration:
-                raise InputError(
-                    f"frame {frame} is out of range: the last is {int(playback.duration / playback.step_size)}"
-                )
+                last = int(playback.duration / playback.step_size)
+                raise InputError(f"frame {frame} is out of range: the last is {last}")
         if seconds is not None:
             playback.seek(seconds)

@@ -148,7 +148,7 @@ QPushButton {{ border: 1px solid {line}; border-radius: 4px; padding: 3px 10px; 
 QPushButton:hover {{ background: {raised}; }}
 QPushButton:disabled {{ background: {window}; }}
 QPushButton:focus, QPushButton:default {{ border-color: {accent}; }}
-QToolButton {{ border: 1px solid transparent; border-radius: 4px; padding: 2px 3px; background: transparent; }}
+QToolButton {{ border: 1px solid transparent; border-radius: 4px; padding: 2px 3px; background: none; }}
 QToolButton:hover {{ background: {raised}; }}
 QToolButton:checked {{ background: {selection}; }}
 QToolButton:focus {{ border-color: {accent}; }}

@@ -1,4 +1,4 @@
-"""The icons, as SVG paths on a 24-unit grid. An icon font's library would add a third to the start-up time."""
+"""The icons, as SVG paths on a 24-unit grid. Loading an icon library slows the start."""
 
 from functools import cache
 
@@ -54,9 +54,8 @@ def icon(name: str) -> QIcon:
 def _icon(name: str, look: Theme) -> QIcon:
     path, fill = (_FILLED[name], look.text) if name in _FILLED else (_OUTLINED[name], "none")
     stroke = f'stroke="{look.text}" stroke-width="2" stroke-linecap="round" stroke-linejoin="round"'
-    drawing = QSvgRenderer(
-        f'<svg viewBox="0 0 24 24"><path d="{path}" fill="{fill}" {stroke}/></svg>'.encode()
-    )
+    svg = f'<svg viewBox="0 0 24 24"><path d="{path}" fill="{fill}" {stroke}/></svg>'
+    drawing = QSvgRenderer(svg.encode())
     result = QIcon()
     for scale in (1, 2, 3):
         pixmap = QPixmap(SIZE * scale, SIZE * scale)
