@@ -2,7 +2,7 @@ import json
 import shutil
 
 import pytest
-from PySide6.QtCore import QPoint, QSettings, Qt
+from PySide6.QtCore import QPoint, QSettings, QSize, Qt
 from PySide6.QtGui import QTextDocument
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLabel, QLineEdit, QMenu, QWidget
@@ -150,6 +150,7 @@ def test_the_theme_switches_both_tabs_live(open_window):
     window = open_window(tab="pong")
     press(window, "Ctrl+2")
     trigger(window, "theme_dark")
+    press(window, "F")
     switched = [grab(window, view) for view in ("viewport", "mirrored")]
     fresh = open_window(theme="dark")
     assert switched == [grab(fresh, view) for view in ("viewport", "mirrored")]
@@ -226,6 +227,20 @@ def test_unsaved_work_is_offered_back_after_a_crash(open_window, soldier, tmp_pa
     assert (text(window, "title"), text(window, "zone_radius")) == ("soldier.toml – not saved", "7")
     press(window, "Ctrl+S")
     assert list((tmp_path / "crashed").iterdir()) == []
+
+
+def test_a_rally_being_played_is_unsaved_work_and_stays_out_of_the_next_scene(open_window):
+    window = open_window("lag")
+    click(window, "rally_mouse")
+    with answering("Discard"):
+        trigger(window, "sample_monster")
+    assert (window.document.scene.rally, window.document.undo_label) == (None, None)
+
+
+@pytest.mark.parametrize("tab", ["pong", "hits"])
+def test_it_fits_a_full_hd_screen_at_200_percent(open_window, tab):
+    smallest = open_window(tab=tab).minimumSizeHint()
+    assert smallest.boundedTo(QSize(960, 500)) == smallest
 
 
 def test_an_unexpected_exception_shows_one_dialog(open_window):

@@ -1,5 +1,6 @@
 """The QApplication: set up for a person, or pinned for screenshots."""
 
+import signal
 import sys
 import traceback
 from collections.abc import Sequence
@@ -46,6 +47,8 @@ def user_window(paths: Sequence[Path]) -> Window:
 
 
 def run(paths: Sequence[Path]) -> int:
+    # Python's own handler of Ctrl+C would wait for Qt's loop to call it.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     window = user_window(paths)
     sys.excepthook = ErrorDialog(window)
     data = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)
@@ -61,9 +64,7 @@ class ErrorDialog:
         self._seen: set[str] = set()
 
     def __call__(self, kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
-        if isinstance(error, KeyboardInterrupt):
-            QApplication.exit(130)
-        elif isinstance(error, InputError):
+        if isinstance(error, InputError):
             dialogs.show_error(self._window, str(error))
         elif (details := "".join(traceback.format_exception(kind, error, trace))) not in self._seen:
             # A fault in painting comes back with every frame, so each is shown once.

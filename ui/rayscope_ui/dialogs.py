@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QMessageBox, QPlainTextEdit, QWidget
+
+from rayscope_ui.widgets.controls import column, fill
 
 Dialog = TypeVar("Dialog", bound=QDialog)
 
@@ -36,6 +38,18 @@ def show_error(parent: QWidget, text: str, details: str = "") -> None:
 def show_note(parent: QWidget, text: str) -> None:
     with temporary(_box(parent, QMessageBox.Icon.NoIcon, text)) as box:
         box.exec()
+
+
+def show_list(parent: QWidget, title: str, text: str) -> None:
+    """Text that may be too long for a message box: it scrolls, and can be copied."""
+    with temporary(QDialog(parent)) as dialog:
+        dialog.setWindowTitle(title)
+        dialog.resize(560, 420)
+        lines = QPlainTextEdit(readOnly=True, plainText=text, tabChangesFocus=True, tabStopDistance=130)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        buttons.rejected.connect(dialog.reject)
+        fill(dialog, column((lines, 1), buttons, margins=(12, 12), spacing=10))
+        dialog.exec()
 
 
 def ask(parent: QWidget, text: str, answers: Sequence[str]) -> str:

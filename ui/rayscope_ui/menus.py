@@ -115,10 +115,8 @@ class Menus(QObject):
 
     def _list_shortcuts(self) -> None:
         entries = [entry for menu in self._menus.values() for entry in menu.actions() if entry.shortcuts()]
-        lines = [
-            f"{entry.shortcut().toString()}\t\t{entry.iconText().partition(':')[0]}" for entry in entries
-        ]
-        dialogs.show_note(self._window, "\n".join(lines))
+        rows = [(entry.shortcut().toString(), entry.iconText().partition(":")[0]) for entry in entries]
+        dialogs.show_list(self._window, "Keyboard shortcuts", "\n".join(map("\t".join, rows)))
 
     def _about(self) -> None:
         text = f"Rayscope {version('rayscope')}\n\nA visual debugger for ray-cast Pong and hitpoint zones."

@@ -97,7 +97,8 @@ def rayscope_window() -> Iterator[Callable[..., "Window"]]:
         require_qt()
     except InputError as error:
         pytest.fail(str(error), pytrace=False)
-    from rayscope_ui.screenshot import DEFAULT_SIZE, dispose, pinned_window
+    from rayscope_ui.screenshot import dispose, pinned_window
+    from rayscope_ui.window import DEFAULT_SIZE
 
     windows: list[Window] = []
 

@@ -14,11 +14,12 @@ _OFFSCREEN_PACKAGES = (
 _XCB = "cursor0 icccm4 image0 keysyms1 randr0 render0 render-util0 shape0 shm0 sync1 util1 xfixes0 xkb1"
 _X11_PACKAGES = "libx11-xcb1 libxkbcommon-x11-0 " + " ".join(f"libxcb-{name}" for name in _XCB.split())
 INSTALL_LINE = f"sudo apt-get install {_OFFSCREEN_PACKAGES} {_X11_PACKAGES}"
+_HOW_QT_LOADS = ("QT_API", "QT_PLUGIN_PATH")
 
 
 def pin_environment() -> None:
     """Draw offscreen, whatever the machine's fonts, scaling, style and desktop are."""
-    for name in [name for name in os.environ if name.startswith("QT_") and name != "QT_API"]:
+    for name in [name for name in os.environ if name.startswith("QT_") and name not in _HOW_QT_LOADS]:
         del os.environ[name]
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
     # The offscreen platform warns of each window feature that it lacks.

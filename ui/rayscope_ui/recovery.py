@@ -83,17 +83,23 @@ class Recovery(QObject):
                 lock.unlock()
 
     def _offer(self, path: Path) -> bool:
-        question = "Rayscope ended with unsaved work. Restore it?"
+        """Whether to stop asking."""
+        try:
+            draft = msgspec.json.decode(read_bytes(path), type=_Draft)
+        except (InputError, msgspec.DecodeError):
+            # Another release's, which that release will offer.
+            return False
+        name = Path(draft.path or next(iter(draft.scene.files), "an untitled scene")).name
+        question = f"Rayscope ended with unsaved changes to {name}. Restore them?"
         answer = dialogs.ask(self._window, question, ["Restore", "Discard", "Later"])
         if answer == "Discard":
             path.unlink()
         if answer != "Restore":
             return answer == "Later"
         try:
-            draft = msgspec.json.decode(read_bytes(path), type=_Draft)
             opened = Opened(draft.scene, Path(draft.path) if draft.path else None, draft.text)
             self._window.document.load(opened, is_sample=draft.is_sample, unsaved=True)
-        except (InputError, msgspec.DecodeError) as error:
+        except InputError as error:
             dialogs.show_error(self._window, f"The work cannot be restored now, and is kept: {error}")
             return False
         if self.write():

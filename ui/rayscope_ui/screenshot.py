@@ -17,9 +17,8 @@ from rayscope_ui.application import application
 from rayscope_ui.jobs import Job
 from rayscope_ui.preferences import Preferences
 from rayscope_ui.theme import ThemeName
-from rayscope_ui.window import TABS, Window
+from rayscope_ui.window import DEFAULT_SIZE, TABS, Window
 
-DEFAULT_SIZE = (1280, 720)
 LARGEST_SIDE = 8192
 MADE_WITH = "Made with"
 """The PNG text key for the Qt version and platform, within which the pixels repeat."""

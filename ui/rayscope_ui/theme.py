@@ -119,6 +119,7 @@ def apply_theme(name: ThemeName) -> None:
 
 _STYLE = """
 QToolTip {{ color: {text}; background: {canvas}; border: 1px solid {line}; padding: 4px; }}
+QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QMenuBar {{ background: transparent; }}
 QMenuBar::item {{ padding: 5px 9px; border-radius: 4px; background: transparent; }}
 QMenuBar::item:selected {{ background: {raised}; }}

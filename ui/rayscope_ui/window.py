@@ -5,9 +5,17 @@ import time
 from pathlib import Path
 
 from msgspec.structs import replace
-from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtCore import QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEvent
-from PySide6.QtWidgets import QAbstractButton, QMainWindow, QMenuBar, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QMainWindow,
+    QMenuBar,
+    QSizePolicy,
+    QStackedWidget,
+    QTabBar,
+    QWidget,
+)
 
 from rayscope.errors import suggestion
 from rayscope.scene.model import Scene
@@ -20,8 +28,10 @@ from rayscope_ui.preferences import Preferences
 from rayscope_ui.tab import Tab
 from rayscope_ui.theme import ThemeName, apply_theme, font
 from rayscope_ui.widgets.controls import Line, Tone, ToolButton, column, row
+from rayscope_ui.widgets.icons import icon
 
 TABS: dict[TabName, str] = {"pong": "Pong", "hits": "Hitpoints"}
+DEFAULT_SIZE = (1280, 720)
 _STATUS_MS = 12_000
 
 
@@ -63,7 +73,8 @@ class Window(QMainWindow):
         self.document.noted.connect(self._say)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self.apply_theme)
         self.setAcceptDrops(True)
-        self.resize(1280, 720)
+        self.setWindowIcon(icon("shoot"))
+        self.resize(QSize(*DEFAULT_SIZE).boundedTo(self.screen().availableSize()))
         if geometry := preferences.get("geometry"):
             self.restoreGeometry(geometry)
 
@@ -86,6 +97,10 @@ class Window(QMainWindow):
         self._tab_bar.setCurrentIndex(list(TABS).index(name))
         self._tab_bar.blockSignals(False)
         tab = self.tab(name)
+        for each in self._tabs.values():
+            # A stack needs the room of its largest page, unless the hidden one gives up its claim.
+            policy = QSizePolicy.Policy.Preferred if each is tab else QSizePolicy.Policy.Ignored
+            each.setSizePolicy(policy, policy)
         self._stack.setCurrentWidget(tab)
         tab.setFocus()
         self.menus.show_tab(tab)

@@ -7,8 +7,6 @@ from PySide6.QtWidgets import QWidget
 from rayscope_ui import dialogs
 from rayscope_ui.widgets.controls import Line, ToolButton, fill, row
 
-_MOST_LISTED = 20
-
 
 class Notices(QWidget):
     def __init__(self, name: str) -> None:
@@ -32,6 +30,4 @@ class Notices(QWidget):
         self.hide()
 
     def _show_all(self) -> None:
-        rest = len(self._warnings) - _MOST_LISTED
-        lines = [*self._warnings[:_MOST_LISTED], *([f"… and {rest} more"] if rest > 0 else [])]
-        dialogs.show_note(self, "\n\n".join(lines))
+        dialogs.show_list(self, "Warnings", "\n\n".join(self._warnings))
