@@ -16,6 +16,15 @@ if TYPE_CHECKING:
 PongMode = Literal["flight", "rally", "log"]
 
 
+class PictureCamera(Table, frozen=True, kw_only=True):
+    """One of the two views, zoomed or panned."""
+
+    target: Vec2
+    """The point in its middle: from paddle to paddle, then from wall to wall."""
+    span: Positive
+    """How much of the world it shows from wall to wall."""
+
+
 class PongSettings(Table, frozen=True, kw_only=True):
     field: tuple[Positive, Positive] = (400.0, 300.0)
     radius: NotNegative = 0.0
@@ -32,6 +41,9 @@ class PongSettings(Table, frozen=True, kw_only=True):
     mode: PongMode | None = None
     """What the Pong tab shows. If None: the log, or else the rally, or else the flight."""
     y_up: bool = False
+    unfolded_camera: PictureCamera | None = None
+    mirrored_camera: PictureCamera | None = None
+    """If None, the view frames all."""
 
     def launch(self) -> dict[str, Any]:
         """The arguments of `predict`."""
