@@ -40,7 +40,7 @@ def soldier(tmp_path):
 def test_mending_the_monsters_head_shot_is_a_one_line_diff(open_window, tmp_path):
     original = sample_path("Monster.uc").read_text()
     window = open_window("monster")
-    assert text(window, "verdict") == "No head shot"
+    assert text(window, "verdict") == "No head shot: 6.99 outside the online sphere, though it hits offline"
     click(window, "head_centre")
     assert text(window, "verdict") == "Head shot"
     with answering("Save", tmp_path / "mine.toml") as said:
@@ -50,6 +50,8 @@ def test_mending_the_monsters_head_shot_is_a_one_line_diff(open_window, tmp_path
     assert all(line[0] + line[2:] in said[0] for line in change)
     assert sample_path("Monster.uc").read_text() == original
     assert (text(window, "verdict"), window.document.scene.rig.actor.given()) == ("Head shot", {})
+    assert not window.document.is_modified
+    assert "online_offset" not in (tmp_path / "mine.toml").read_text()
 
 
 def test_fitting_enlarging_mirroring_saving_and_reopening_a_gltf(open_window, shared, tmp_path):
@@ -61,7 +63,8 @@ def test_fitting_enlarging_mirroring_saving_and_reopening_a_gltf(open_window, sh
     fitted = zone_named(window, left).radius
     click_at(window, centre_of(window, left))
     grip = handle(window, "r")
-    drag_handle(window, "r", 2 * grip.points[0] - grip.root)
+    outward = (grip.points[0] - grip.root) / np.linalg.norm(grip.points[0] - grip.root)
+    drag_handle(window, "r", grip.points[0] + outward * fitted)
     assert zone_named(window, left).radius == pytest.approx(2 * fitted, rel=0.15)
     press(window, "Ctrl+M")
     with answering(tmp_path / "man.toml"):

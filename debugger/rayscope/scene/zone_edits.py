@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from rayscope.errors import InputError
+from rayscope.geometry.shapes import Shape
 from rayscope.hits.fit import fit_zones
 from rayscope.hits.mirror import mirrored
 from rayscope.hits.zone import Zone
@@ -17,6 +18,12 @@ from rayscope.values import rounded
 _VALUES = tuple(key for key in ZoneSettings.__struct_fields__ if key not in ("index", "zone_set", "deleted"))
 _SPELLED_OUT = ("bone", "type", "shape", "offset", "multiplier")
 """A new zone is written with these even at their defaults, to be edited by hand."""
+SIZED_BY: dict[str, set[Shape]] = {
+    "radius": {"cylinder", "capsule", "sphere"},
+    "height": {"cylinder", "capsule"},
+    "size": {"box"},
+}
+"""The shapes that each of these values means something to."""
 
 Edited = tuple[Scene, list[int]]
 """A scene, and the indices of the zones that the edit made."""
@@ -55,16 +62,17 @@ def with_value(setup: Setup, zones: Sequence[Zone], key: str, value: Any) -> Sce
         return with_replaced(
             setup, (_reshaped(zone, value, setup.character.squared_radius) for zone in zones)
         )
-    return with_replaced(setup, (replace(zone, **{key: value}) for zone in zones))
+    meant = [zone for zone in zones if key not in SIZED_BY or zone.shape in SIZED_BY[key]]
+    return with_replaced(setup, (replace(zone, **{key: value}) for zone in meant))
 
 
-def _reshaped(zone: Zone, shape: Any, squared_radius: bool) -> Zone:
+def _reshaped(zone: Zone, shape: Shape, squared_radius: bool) -> Zone:
     """Another shape of about the same size."""
-    if (shape == "box") == (zone.shape == "box"):
-        return replace(
-            zone, shape=shape, height=zone.height or (zone.radius if zone.shape == "sphere" else 0)
-        )
     length, width, depth = replace(zone, scale=1.0).solid_size(squared_radius)
+    if shape == zone.shape:
+        return zone
+    if "box" not in (shape, zone.shape):
+        return replace(zone, shape=shape, height=zone.height or (0 if shape == "sphere" else rounded(width)))
     if shape == "box":
         reach = length if zone.shape == "cylinder" else length + width
         return replace(zone, shape=shape, size=(rounded(reach), rounded(width), rounded(depth)))

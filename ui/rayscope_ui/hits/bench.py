@@ -36,6 +36,11 @@ class Snapshot:
     def body(self) -> Body:
         return self.setup.character.body(*self.moment)
 
+    @property
+    def is_bare(self) -> bool:
+        """There is nothing to hit: no zone and no head check."""
+        return not (self.body.zones or self.body.character.actor.has_head_settings)
+
     @cached_property
     def options(self) -> TraceOptions:
         return self.setup.options(self.shot)
@@ -179,15 +184,16 @@ class Bench(QObject):
         if self.document.edit(scene, "Fire a shot"):
             self.select_shot(place)
 
-    def edit_zones(self, make: Callable[[], Edited], label: str) -> None:
-        """An edit that makes zones, which are then selected."""
+    def edit_zones(self, make: Callable[[], Edited], label: str) -> bool:
+        """An edit that makes zones, which are then selected. False if it is refused."""
         try:
             scene, indices = make()
         except InputError as error:
             self.document.refuse(str(error))
-        else:
-            if self.document.edit(scene, label):
-                self.select_zones(indices)
+            return False
+        if done := self.document.edit(scene, label):
+            self.select_zones(indices)
+        return done
 
     def _select_struck(self) -> None:
         """The zone that the shot hits first, or else misses most narrowly."""

@@ -12,7 +12,7 @@ from rayscope_ui.theme import SMALL_FONT_SIZE, colour, font, theme
 DASHED = Qt.PenStyle.DashLine
 _CENTRED = Qt.AlignmentFlag.AlignCenter
 _BADGE_RADIUS = 9
-_LONGEST_LABEL = 280
+_LONGEST_LABEL = 420
 _OFF_SCREEN = 1e5
 """Pixels. Qt takes long over a dashed line that runs much farther out than this."""
 _BADGE_PLACES = [(x, y) for x in (0, 22, -22, 44, -44) for y in (-26, 26, -48, 48)]
@@ -93,14 +93,18 @@ class Canvas:
             self.painter.setPen(QColor(self.look.canvas))
             self.painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)
 
-    def label(self, point: Floats, text: str, ink: QColor | str) -> None:
+    def label(self, point: Floats, text: str, ink: QColor | str, *, above: bool = False) -> None:
         text = self._metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, _LONGEST_LABEL)
         anchor, width = self.at(point), self._metrics.horizontalAdvance(text) + 12
         # Beside the body, on its nearer side, so that it hides nothing. Failing that, by the point.
         left, right = self.body_span or (anchor.x(), anchor.x())
         beside = [min(left, anchor.x()) - _LABEL_GAP - width, max(right, anchor.x()) + _LABEL_GAP]
         beside.sort(key=lambda x: abs(x + width / 2 - anchor.x()))
-        lefts = [*beside, anchor.x() + _LABEL_GAP, anchor.x() - _LABEL_GAP - width]
+        lefts = [
+            *([anchor.x() - width / 2] if above else beside),
+            anchor.x() + _LABEL_GAP,
+            anchor.x() - _LABEL_GAP - width,
+        ]
         places = [QRectF(x, anchor.y() - 10 - rise, width, 20) for x in lefts for rise in _LABEL_RISES]
         if place := self._first_free(anchor, places, ink):
             self.painter.setBrush(colour(self.look.canvas, 0.94))

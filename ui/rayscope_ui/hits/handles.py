@@ -26,6 +26,8 @@ from rayscope_ui.theme import theme
 
 GRAB_PIXELS = 9
 _ARM_PIXELS = 54
+_SHORTEST_STALK = 30
+"""Pixels. The grips of a small zone stand off from it, or they would hide it and each other."""
 _FORESHORTENED = 0.2
 """An axis that shows less of its length than this cannot be dragged along."""
 _FACE_ON = 0.3
@@ -188,7 +190,7 @@ def _resize_handles(
 
     for letter, part, axis in grips:
         if sizes[part] > 0 and _shows(camera, axis):
-            grip = centre + axis * sizes[part]
+            grip = centre + axis * max(sizes[part], _SHORTEST_STALK / math.hypot(*camera.on_screen(axis)))
             yield Handle(
                 letter,
                 "Resize a zone",
@@ -209,7 +211,7 @@ def _rings(
     for part, (letter, ink) in enumerate(zip("XYZ", _axis_inks(), strict=True)):
         first, second = np.delete(axes.T, part, axis=0) * _ARM_PIXELS / camera.scale
         ring = centre + np.cos(_RING)[:, None] * first + np.sin(_RING)[:, None] * second
-        yield Handle(letter, label, ring, ink, partial(dragged, axes[:, part]))
+        yield Handle(letter, label, ring, ink, partial(dragged, axes[:, part]), letter=letter)
 
 
 def handle_at(offered: list[Handle], camera: Camera, pixel: Floats) -> Handle | None:
@@ -221,12 +223,14 @@ def handle_at(offered: list[Handle], camera: Camera, pixel: Floats) -> Handle | 
 
 def paint_handles(canvas: Canvas, offered: list[Handle], hovered: str | None) -> None:
     for handle in offered:
-        width = 3 if handle.name == hovered else 1.6
         if len(handle.points) > 1:
-            for stroke in (pen(canvas.look.canvas, width + 2.4), pen(handle.ink, width + 0.4)):
+            width = 3.4 if handle.name == hovered else 2
+            for stroke in (pen(canvas.look.canvas, width + 2), pen(handle.ink, width)):
                 canvas.lines(handle.points[:-1], handle.points[1:], stroke)
-            continue
-        grip = handle.points[0]
+    for place, handle in enumerate(offered):
+        width = 3 if handle.name == hovered else 1.6
+        # A ring's letter sits between the places where the other rings cross it.
+        grip = handle.points[len(handle.points) * (1 + 2 * place) // 8 % len(handle.points)]
         if handle.root is not None:
             canvas.lines(handle.root, grip, pen(handle.ink, width))
         if handle.name != "tip" or handle.name == hovered:

@@ -1,22 +1,24 @@
 """The viewport's whole picture, layer by layer."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QTransform
 
 from rayscope.geometry.solids import Solids
-from rayscope.geometry.transforms import Floats
+from rayscope.geometry.transforms import Floats, floats, vec3
+from rayscope.hits.character import Body
 from rayscope.hits.coverage import DEFAULT_SIZE, Coverage, coverage
 from rayscope.hits.headshot import head_sphere
 from rayscope.hits.volley import Volley
-from rayscope.values import figure
+from rayscope.values import Vec3, figure
 from rayscope_ui.hits import body_painting as bodies
 from rayscope_ui.hits import shot_painting as shots
 from rayscope_ui.hits.bench import Bench, Snapshot
 from rayscope_ui.hits.camera import Camera
-from rayscope_ui.hits.canvas import Canvas
+from rayscope_ui.hits.canvas import Canvas, pen
 from rayscope_ui.hits.coverage_image import coloured, paint_legend
 from rayscope_ui.hits.handles import ray_tip
 from rayscope_ui.hits.solid_painting import paint_solids
@@ -29,7 +31,13 @@ def seen_coverage(snapshot: Snapshot, camera: Camera) -> Coverage:
     """The map from the camera's direction, with about a ray for each pixel that the body covers."""
     spans = np.ptp(camera.project(bodies.body_points(snapshot.body, _screen_directions(camera))), axis=0)
     size = int(np.clip(spans.max(), _SMALLEST_MAP, DEFAULT_SIZE))
-    return coverage(snapshot.body, camera.sight, snapshot.options, size, camera.axes[1])
+    return _latest_map(snapshot, vec3(camera.sight), vec3(camera.axes[1]), size)
+
+
+@lru_cache(maxsize=1)
+def _latest_map(snapshot: Snapshot, sight: Vec3, up: Vec3, size: int) -> Coverage:
+    """Panning, hovering and selecting repaint the same map."""
+    return coverage(snapshot.body, floats(sight), snapshot.options, size, floats(up))
 
 
 def _screen_directions(camera: Camera) -> Floats:
@@ -85,6 +93,7 @@ def paint_picture(canvas: Canvas, bench: Bench) -> None:
         bodies.paint_skeleton(
             canvas, body, bench.all_bones, colour(look.text, 0.85 if bare else 0.55), bold=bare
         )
+    _paint_sockets(canvas, body)
     _paint_head(canvas, bench)
     if volley:
         _paint_volley(canvas, volley)
@@ -128,8 +137,18 @@ def _paint_queue(canvas: Canvas, volley: Volley) -> None:
 def _paint_volley(canvas: Canvas, volley: Volley) -> None:
     shots.paint_pellets(canvas, volley)
     top = volley.body.pose.positions[(volley.body.pose.positions @ canvas.camera.axes[1]).argmax()]
-    for offset, damage in zip(volley.offsets, volley.body_damage, strict=True):
-        canvas.label(top + offset, f"{figure(damage)} damage", canvas.look.text)
+    for number, (offset, damage) in enumerate(zip(volley.offsets, volley.body_damage, strict=True), 1):
+        canvas.label(top + offset, f"Body {number}: {figure(damage)}", canvas.look.text, above=True)
+
+
+def _paint_sockets(canvas: Canvas, body: Body) -> None:
+    rig = body.character.rig
+    for socket in rig.sockets:
+        if anchor := rig.anchor(socket.name):
+            origin, _ = body.pose.frame(anchor)
+            canvas.lines(body.pose.positions[anchor.bone], origin, pen(canvas.look.violet))
+            canvas.dots(origin, 3, canvas.look.canvas, canvas.look.violet)
+            canvas.label(origin, socket.name, canvas.look.violet)
 
 
 def _paint_ghost(canvas: Canvas, bench: Bench) -> None:
@@ -170,10 +189,21 @@ def _paint_shot(canvas: Canvas, bench: Bench) -> None:
                 shots.paint_passing(canvas, passing)
 
 
+def paint_keyboard_aim(canvas: Canvas) -> None:
+    """Shows that the view has the keys, and where Enter clicks."""
+    canvas.painter.setPen(pen(canvas.look.accent, 1.5))
+    canvas.painter.setBrush(Qt.BrushStyle.NoBrush)
+    canvas.painter.drawRect(canvas.area.adjusted(1, 1, -1, -1))
+    canvas.painter.drawEllipse(canvas.area.center(), 5, 5)
+
+
 def _paint_captions(canvas: Canvas, bench: Bench) -> None:
     snapshot = bench.snapshot
     captions = {
         "Dashed: the server's pose": snapshot.server_body,
+        "Dashed, upright: the collision": bench.collision
+        and len(snapshot.body.character.collision)
+        and bench.page != "volley",
         "Stand-in skeleton (approximate)": snapshot.body.character.rig.is_standin,
     }
     text = "\n".join(caption for caption, applies in captions.items() if applies)

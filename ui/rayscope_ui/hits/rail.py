@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtGui import QAction, QPalette
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from rayscope.scene.rig_tables import CoverageColours
 from rayscope_ui.hits.bench import Bench, Tool
 from rayscope_ui.hits.coverage_image import TITLES
 from rayscope_ui.hits.viewport import Viewport
@@ -13,7 +14,7 @@ from rayscope_ui.widgets.controls import ToolButton, action, column, fill, plain
 from rayscope_ui.widgets.fields import Choice
 
 _NAVIGATION = "Drag to orbit, right-drag to pan, wheel to zoom."
-_SELECTING = "Click a zone to select it, Ctrl+click for several."
+_SELECTING = "Click a zone to select it, again for the one behind, Ctrl+click for several."
 HINTS: dict[Tool, str] = {
     "shoot": f"Click the body to fire, and drag a ray by its ends. {_NAVIGATION}",
     "move": f"{_SELECTING} Drag its centre or an axis to move it. {_NAVIGATION}",
@@ -21,12 +22,20 @@ HINTS: dict[Tool, str] = {
     "resize": f"{_SELECTING} Drag a grip to resize it. {_NAVIGATION}",
     "pose": f"Click a joint, and drag a ring to turn it. {_NAVIGATION}",
 }
+PROMPTS: dict[Tool, str] = {
+    "shoot": "Click the body to fire a shot",
+    "move": "Click a zone, and drag a grip to move it",
+    "turn": "Click a zone, and drag a ring to turn it",
+    "resize": "Click a zone, and drag a grip to resize it",
+    "pose": "Click a joint, and drag a ring to turn it",
+}
+"""In the verdict's place, while there is no shot."""
 _TOOLS: dict[Tool, tuple[str, str]] = {
-    "shoot": ("Q", "Fire shots"),
+    "shoot": ("Q", "Shoot"),
     "move": ("W", "Move zones"),
     "turn": ("E", "Turn zones"),
     "resize": ("R", "Resize zones"),
-    "pose": ("T", "Pose joints by hand"),
+    "pose": ("T", "Pose joints"),
 }
 _VIEWS = {"front": (0, 0, "1"), "side": (90, 0, "2"), "top": (0, 90, "3")}
 
@@ -35,7 +44,8 @@ class Rail(QWidget):
     def __init__(self, bench: Bench, viewport: Viewport) -> None:
         super().__init__()
         self._bench = bench
-        self.menu_actions: list[QAction] = []
+        self._entries: dict[str, QAction] = {}
+        self._last_colours: CoverageColours = "zone"
         self.setFixedWidth(112)
         self.setBackgroundRole(QPalette.ColorRole.Base)
         self._tools = {
@@ -71,6 +81,7 @@ class Rail(QWidget):
         self._colours.edited.connect(lambda colours: bench.show(coverage=colours))
         for button in (*self._tools.values(), self._coverage):
             button.setCheckable(True)
+            self._entries[button.objectName()].setCheckable(True)
         groups = (
             column(*self._tools.values()),
             column(*views),
@@ -84,15 +95,21 @@ class Rail(QWidget):
         button = ToolButton(name, f"{tip} ({key})" if key else tip, act, icon_name=icon, text=f" {text}")
         button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         if key:
-            self.menu_actions.append(action(self, name, tip.partition(":")[0], act, key))
+            self._entries[name] = action(self, name, tip.partition(":")[0], act, key)
         return button
 
+    @property
+    def menu_actions(self) -> list[QAction]:
+        return list(self._entries.values())
+
     def _toggle_coverage(self) -> None:
-        self._bench.show(coverage=None if self._bench.coverage else "zone")
+        self._bench.show(coverage=None if self._bench.coverage else self._last_colours)
 
     def refresh(self) -> None:
-        for tool, button in self._tools.items():
-            button.setChecked(tool == self._bench.tool)
-        self._coverage.setChecked(self._bench.coverage is not None)
+        checked = {button: tool == self._bench.tool for tool, button in self._tools.items()}
+        for button, on in (checked | {self._coverage: self._bench.coverage is not None}).items():
+            button.setChecked(on)
+            self._entries[button.objectName()].setChecked(on)
+        self._last_colours = self._bench.coverage or self._last_colours
         self._colours.setVisible(self._bench.coverage is not None)
         self._colours.show_value(self._bench.coverage)

@@ -31,7 +31,7 @@ class _DiffColours(QSyntaxHighlighter):
 class DiffDialog(QDialog):
     def __init__(self, parent: QWidget, plan: SavePlan, document: Document) -> None:
         super().__init__(parent)
-        self.setWindowTitle("Save into game files")
+        self.setWindowTitle("Save into files")
         self.resize(900, 440)
         diff = QPlainTextEdit(
             document.short("\n".join(patch.diff() for patch in plan.patches)), readOnly=True
@@ -57,34 +57,38 @@ class DiffDialog(QDialog):
         buttons.button(QDialogButtonBox.StandardButton.Save).setFocus()
 
 
-def save_into_game_files(parent: QWidget, document: Document, stamped: Callable[[Scene], Scene]) -> None:
+def save_into_files(parent: QWidget, document: Document, stamped: Callable[[Scene], Scene]) -> None:
     try:
         plan = saving_back.plan(document.setup)
         if not plan.patches:
             dialogs.show_note(
                 parent,
                 "\n".join(
-                    ["There is no change to save into the game's files.", *plan.unsaved[:_MOST_UNSAVED]]
+                    ["There is no change that the .uc or .qc could hold.", *plan.unsaved[:_MOST_UNSAVED]]
                 ),
             )
             return
         with dialogs.temporary(DiffDialog(parent, plan, document)) as dialog:
             if not dialog.exec():
                 return
+        own_copy = None
         if document.is_sample and document.path:
-            path = dialogs.choose_target(parent, "Save your own copy", Path.cwd() / document.path.name)
-            if path is None:
+            own_copy = dialogs.choose_target(parent, "Save your own copy", Path.cwd() / document.path.name)
+            if own_copy is None:
                 return
-            save_own_copy(document, path, stamped(document.scene))
+            save_own_copy(document, own_copy, stamped(document.scene))
             plan = saving_back.plan(document.setup)
         before = document.setup
         apply_patches(plan.patches)
+        document.reload()
+        document.edit(saving_back.after_saving(before, document.setup), "Save into files")
+        if saving_back.renumbers(before):
+            # Earlier steps name zones by numbers that now mean other zones.
+            document.forget_history()
+        if own_copy:
+            # Or the copy would keep these values as overrides, and hide later edits of the files.
+            document.save(own_copy, stamped(document.scene))
     except InputError as error:
         dialogs.show_error(parent, str(error))
         return
-    document.reload()
-    document.edit(saving_back.after_saving(before, document.setup), "Save into game files")
-    if saving_back.renumbers(before):
-        # Earlier steps name zones by numbers that now mean other zones.
-        document.forget_history()
     document.noted.emit(f"Saved into {' and '.join(patch.path.name for patch in plan.patches)}")

@@ -35,13 +35,15 @@ class Strip(QWidget):
         self.update()
         if asked == self._asked:
             return
-        self.setVisible(bool(clip and shot and clip.frames > 1))
+        # Its room is kept without a shot too, or the first click would move the body under the pointer.
+        self.setVisible(bool(clip and clip.frames > 1))
         if clip and shot and clip.frames > 1:
             work = partial(zones_over_clip, setup.character, clip, shot.ray(), setup.options(shot))
             self._job.start(work, self._show, after_ms=SETTLE_MS)
         else:
             self._job.cancel()
             self.runs = []
+            self.setToolTip("")
 
     def _show(self, found: Indices) -> None:
         edges = [0, *(np.flatnonzero(np.diff(found)) + 1).tolist(), len(found)]
@@ -88,6 +90,6 @@ class Strip(QWidget):
         for start, end, index in self.runs:
             if start <= frame < end:
                 self.setToolTip(plain_tip(f"Frames {start} to {end - 1}: {self.named(index)[0]}"))
-        if event.buttons() & Qt.MouseButton.LeftButton:
+        if self.runs and event.buttons() & Qt.MouseButton.LeftButton:
             self._bench.playback.pause()
             self._bench.playback.seek(frame * self._bench.playback.step_size)

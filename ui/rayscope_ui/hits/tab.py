@@ -7,12 +7,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QFocusEvent, QPalette
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
-from rayscope.hits.verdict import verdict
+from rayscope.hits.verdict import same_outcome, verdict
 from rayscope.scene.editing import at_moment, with_rig
 from rayscope.scene.model import Scene
 from rayscope.values import figure
 from rayscope_ui.document import Document
-from rayscope_ui.hits.bench import Bench
+from rayscope_ui.hits.bench import Bench, Tool
 from rayscope_ui.hits.pages.audit import AuditPage
 from rayscope_ui.hits.pages.game import GamePage
 from rayscope_ui.hits.pages.head import HeadPage
@@ -29,7 +29,7 @@ from rayscope_ui.hits.panels.server import ServerPanel
 from rayscope_ui.hits.panels.shots import ShotsPanel
 from rayscope_ui.hits.panels.volley import VolleyPanel
 from rayscope_ui.hits.panels.zone import ZonePanel
-from rayscope_ui.hits.rail import HINTS, Rail
+from rayscope_ui.hits.rail import HINTS, PROMPTS, Rail
 from rayscope_ui.hits.strip import Strip
 from rayscope_ui.hits.viewport import Viewport
 from rayscope_ui.hits.zone_actions import ZoneActions
@@ -52,6 +52,7 @@ class HitsTab(Tab):
         self._zone_actions = ZoneActions(self, bench)
         self._notices = Notices("hits_warnings")
         self._shot_log: str | None = None
+        self._tool: Tool = bench.tool
         splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
         splitter.addWidget(self._build_stage())
         splitter.addWidget(self._build_pages())
@@ -142,7 +143,7 @@ class HitsTab(Tab):
         ):
             self._toggles[name] = action(self, name, text, partial(self._toggle, name), keys)
             self._toggles[name].setCheckable(True)
-        save_back = action(self, "save_back", "Save into &game files…", self._save_back, "Ctrl+G")
+        save_back = action(self, "save_back", "Save into &files (.uc, .qc)…", self._save_back, "Ctrl+G")
         self.menu_actions = {
             "File": [save_back, self._zone_actions.export],
             "Edit": self._zone_actions.edit_menu,
@@ -160,7 +161,7 @@ class HitsTab(Tab):
         only_head = character.actor.has_head_settings and not character.zones
         if scene.view.page not in self._pages:
             bench.page = "game" if scene.shot_log else "head" if only_head else "trace"
-        self._shot_log = scene.shot_log
+        self._shot_log, self._tool = scene.shot_log, bench.tool
         wanted = {"zone": not only_head and bench.page != "volley", "head": bench.page == "head"}
         for name, panel in self._panels.items():
             panel.section.expand(wanted.get(name, name in ("map", "shots", "volley")))
@@ -192,6 +193,7 @@ class HitsTab(Tab):
         if setup.scene.shot_log != self._shot_log:
             self._shot_log = setup.scene.shot_log
             bench.page = "game" if self._shot_log else bench.page
+        self._unfold_for_tool()
         self._results.setCurrentWidget(self._pages[bench.page])
         self._clip.set_options(clip_options(setup.character.rig))
         self._clip.show_value(bench.clip.name if bench.clip else "")
@@ -209,6 +211,14 @@ class HitsTab(Tab):
         self.show_hint(HINTS[bench.tool])
         self._show_instant()
 
+    def _unfold_for_tool(self) -> None:
+        """A tool that is taken up brings the numbers that it changes into sight."""
+        before, self._tool = self._tool, self.bench.tool
+        posing = self._tool == "pose"
+        if before != self._tool and (before == "pose" or self._tool != "shoot"):
+            self._panels["joint"].section.expand(posing)
+            self._panels["zone"].section.expand(not posing)
+
     def _show_instant(self) -> None:
         """All that moves with the playhead."""
         snapshot = self.bench.snapshot
@@ -219,7 +229,10 @@ class HitsTab(Tab):
         result, server = snapshot.trace, snapshot.server_trace
         self._server_verdict.setVisible(server is not None)
         if result is None:
-            self._verdict.show_text("Click the body to fire a shot", "muted")
+            bare = snapshot.is_bare and self.bench.tool != "pose"
+            self._verdict.show_text(
+                "No zones yet: press “Fit zones”" if bare else PROMPTS[self.bench.tool], "muted"
+            )
         elif self.bench.page == "volley" and snapshot.volley:
             self._verdict.show_text(f"{figure(snapshot.volley.damage)} damage from the volley")
         else:
@@ -228,7 +241,7 @@ class HitsTab(Tab):
                 f"Client: {text}" if server else text, "warning" if result.warnings else ""
             )
         if result and server:
-            same = verdict(server) == verdict(result)
+            same = same_outcome(server, result)
             self._server_verdict.show_text(f"Server: {verdict(server)}", "muted" if same else "bad")
 
     def _show_camera(self) -> None:
@@ -255,10 +268,10 @@ class HitsTab(Tab):
                 self.frame_all()
 
     def _save_back(self) -> None:
-        from rayscope_ui.hits.save_back import save_into_game_files
+        from rayscope_ui.hits.save_back import save_into_files
 
         commit_typing()
-        save_into_game_files(self, self.document, self.stamp)
+        save_into_files(self, self.document, self.stamp)
 
 
 def create(document: Document) -> Tab:

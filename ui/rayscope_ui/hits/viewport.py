@@ -3,30 +3,41 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtCore import QEvent, QPointF, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QFocusEvent,
+    QHelpEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
 from rayscope.errors import InputError
-from rayscope.geometry.transforms import Floats, floats, normalised, vec3
-from rayscope.hits.damage import hit_order
-from rayscope.scene.editing import LATEST_SHOT
-from rayscope.scene.rig_tables import CameraSettings, Shot
-from rayscope.values import decimals_for, rounded
+from rayscope.geometry.transforms import Floats, floats, vec3
+from rayscope.scene.model import Scene
+from rayscope.scene.rig_tables import CameraSettings
+from rayscope.values import decimals_for, figure, rounded
 from rayscope_ui.hits.bench import Bench
 from rayscope_ui.hits.body_painting import body_size, shown_bones
 from rayscope_ui.hits.camera import Camera
 from rayscope_ui.hits.canvas import Canvas
 from rayscope_ui.hits.handles import Drag, Handle, handle_at, handles, paint_handles
-from rayscope_ui.hits.picture import framed, paint_picture
+from rayscope_ui.hits.picking import joint_under, shot_through, zones_under
+from rayscope_ui.hits.picture import framed, paint_keyboard_aim, paint_picture
 from rayscope_ui.theme import theme
+from rayscope_ui.widgets.controls import plain_tip
 
 _DEGREES_PER_PIXEL = 0.45
 _ZOOM_PER_NOTCH = 1.18
 _WHEEL_NOTCH = 120
 _KEY_STEP = 24
 """Pixels of drag that an arrow key stands for."""
-_JOINT_PIXELS = 16
+_SAME_SPOT = 3
+"""Pixels within which a second click selects the zone behind."""
 _TRAVELS = 0.3
 """The camera goes with a clip that ends farther from its start than this share of the body's size."""
 _ARROWS = {
@@ -44,6 +55,7 @@ class _Press:
     camera: Camera
     pans: bool
     handle: Handle | None
+    scene: Scene
     dragging: bool = False
 
 
@@ -66,6 +78,8 @@ class Viewport(QWidget):
         self.settings = CameraSettings()
         self._press: _Press | None = None
         self._hovered: str | None = None
+        self._clicked = floats((-np.inf, -np.inf))
+        self._by_keyboard = False
         self._shown: Camera | None = None
         """The camera last drawn with."""
         self._followed: Floats | None = None
@@ -146,14 +160,31 @@ class Viewport(QWidget):
             canvas = Canvas(painter, camera)
             paint_picture(canvas, self._bench)
             paint_handles(canvas, handles(self._bench, camera), self._hovered)
+            if self._by_keyboard and self.hasFocus():
+                paint_keyboard_aim(canvas)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self._by_keyboard = event.reason() in (
+            Qt.FocusReason.TabFocusReason,
+            Qt.FocusReason.BacktabFocusReason,
+        )
+        super().focusInEvent(event)
+
+    def event(self, event: QEvent) -> bool:
+        if not (isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip):
+            return super().event(event)
+        zones = zones_under(self._bench.snapshot.body, self.camera, _pixel(QPointF(event.pos())))
+        lines = [f"{zone.index}  {zone.label}: {zone.type}, ×{figure(zone.multiplier)}" for zone in zones]
+        QToolTip.showText(event.globalPos(), plain_tip("\n".join(lines)), self)
+        return True
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._by_keyboard = False
         camera, pixel = self.camera, _pixel(event.position())
         left = event.button() == Qt.MouseButton.LeftButton
         pans = not left or bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
-        self._press = _Press(
-            pixel, camera, pans, None if pans else handle_at(handles(self._bench, camera), camera, pixel)
-        )
+        handle = None if pans else handle_at(handles(self._bench, camera), camera, pixel)
+        self._press = _Press(pixel, camera, pans, handle, self._bench.document.scene)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         press, pixel = self._press, _pixel(event.position())
@@ -201,6 +232,7 @@ class Viewport(QWidget):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, middle = Qt.Key(event.key()), _pixel(QPointF(self.rect().center()))
         if key in _ARROWS:
+            self._by_keyboard = True
             self._steer(
                 floats(_ARROWS[key]) * _KEY_STEP, bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
             )
@@ -209,48 +241,40 @@ class Viewport(QWidget):
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self._click(middle, adding=False)
         elif key == Qt.Key.Key_Escape:
-            self._bench.select_zones(())
+            self._escape()
         else:
             super().keyPressEvent(event)
 
-    def _click(self, pixel: Floats, adding: bool) -> None:
-        bench = self._bench
-        try:
-            shot = self._shot_through(pixel)
-        except InputError as error:
-            bench.document.refuse(str(error))
-            return
-        body = bench.snapshot.body
-        if bench.tool == "shoot":
-            bench.fire(shot)
-        elif bench.tool == "pose":
-            bones = shown_bones(body, bench.all_bones)
-            distances = np.linalg.norm(self.camera.project(body.pose.positions[bones]) - pixel, axis=1)
-            near = distances.min() <= _JOINT_PIXELS
-            bench.show(
-                bone_name=body.character.rig.skeleton.bones[bones[distances.argmin()]] if near else None
-            )
-        else:
-            ray = shot.ray()
-            entries, _ = body.solids.spans(ray.origin[None], ray.direction[None])
-            picked = {
-                body.zones[row].index for row in hit_order(entries)[:1, 0] if not np.isnan(entries[row, 0])
-            }
-            kept = [zone.index for zone in bench.zones] if adding else []
-            bench.select_zones([*(index for index in kept if index not in picked), *(picked - set(kept))])
+    def _escape(self) -> None:
+        """Takes back the drag under way, or else clears the selection."""
+        press, self._press = self._press, None
+        if press is None:
+            self._bench.select_zones(())
+        elif self._bench.document.scene != press.scene:
+            self._bench.document.undo()
 
-    def _shot_through(self, pixel: Floats) -> Shot:
-        """Along the line of sight, from just outside the body."""
-        camera, body = self.camera, self._bench.snapshot.body
-        size, direction = body_size(body), camera.sight.round(4)
-        under = camera.unproject(pixel)
-        fronts = [
-            solids.farthest(-camera.sight[None])[:, 0] for solids in (body.solids, body.character.collision)
-        ]
-        nearest = ((np.concatenate([body.pose.positions, *fronts]) - under) @ camera.sight).min()
-        origin = under + normalised(direction) * (nearest - 0.5 * size)
-        return Shot(
-            name=LATEST_SHOT,
-            origin=vec3(origin.round(decimals_for(1 / camera.scale, 2))),
-            direction=vec3(direction),
-        )
+    def _click(self, pixel: Floats, adding: bool) -> None:
+        bench, camera = self._bench, self.camera
+        if bench.tool == "shoot":
+            try:
+                bench.fire(shot_through(bench.snapshot.body, camera, pixel))
+            except InputError as error:
+                bench.document.refuse(str(error))
+        elif bench.tool == "pose":
+            bench.show(bone_name=joint_under(bench.snapshot.body, camera, pixel, bench.all_bones))
+        else:
+            self._select_at(pixel, adding)
+
+    def _select_at(self, pixel: Floats, adding: bool) -> None:
+        bench = self._bench
+        under = [zone.index for zone in zones_under(bench.snapshot.body, self.camera, pixel)]
+        selected = [zone.index for zone in bench.zones]
+        again, self._clicked = np.abs(pixel - self._clicked).max() <= _SAME_SPOT, pixel
+        if adding:
+            bench.select_zones(
+                index for index in (*selected, *under[:1]) if (index in selected) != (index in under[:1])
+            )
+        elif again and len(selected) == 1 and selected[0] in under:
+            bench.select_zones([under[(under.index(selected[0]) + 1) % len(under)]])
+        else:
+            bench.select_zones(under[:1])

@@ -50,8 +50,11 @@ class ZoneActions:
 
     def fit(self) -> None:
         bench = self._bench
-        bench.edit_zones(lambda: (zone_edits.with_fitted(bench.setup), []), "Fit zones")
-        bench.outgrown.emit()
+        replaced = sum(not zone.bounds for zone in bench.setup.character.zones)
+        if bench.edit_zones(lambda: (zone_edits.with_fitted(bench.setup), []), "Fit zones"):
+            bench.outgrown.emit()
+            instead = f" in place of {replaced}. Undo brings those back" if replaced else ""
+            self._document.noted.emit(f"Fitted {counted(len(bench.snapshot.body.zones), 'zone')}{instead}")
 
     def duplicate(self) -> None:
         bench = self._bench
@@ -59,7 +62,8 @@ class ZoneActions:
 
     def mirror(self) -> None:
         bench = self._bench
-        bench.edit_zones(lambda: zone_edits.with_mirrored(bench.setup, bench.zones), "Mirror a zone")
+        if bench.edit_zones(lambda: zone_edits.with_mirrored(bench.setup, bench.zones), "Mirror a zone"):
+            self._document.noted.emit(f"Mirrored onto {', '.join(zone.label for zone in bench.zones)}")
 
     def delete(self) -> None:
         bench = self._bench

@@ -8,7 +8,7 @@ from rayscope.scene.editing import LATEST_SHOT
 from rayscope.scene.rig_tables import Shot
 from rayscope.values import counted
 from rayscope_ui.hits.bench import Bench
-from rayscope_ui.hits.pages.page import Page
+from rayscope_ui.hits.pages.page import NO_ZONES, Page
 from rayscope_ui.hits.viewport import Viewport
 from rayscope_ui.jobs import SETTLE_MS, Job
 from rayscope_ui.widgets.controls import Label, Line, button, column, fill, row
@@ -53,6 +53,7 @@ class AuditPage(Page):
     def _run(self) -> None:
         setup = self.bench.setup
         self._status.hide()
+        self._table.empty_text = ""
         self._job.start(
             partial(audit, setup.character, self.bench.clip, setup.options()), self._show, after_ms=SETTLE_MS
         )
@@ -65,12 +66,14 @@ class AuditPage(Page):
 
     def _show(self, findings: tuple[Finding, ...]) -> None:
         self._findings, clip = findings, self.bench.clip
-        self._table.empty_text = "✓ The audit found nothing."
+        bare = self.bench.snapshot.is_bare and not findings
+        self._table.empty_text = NO_ZONES if bare else "✓ The audit found nothing."
         self._table.show_rows([Row((each.kind, str(each.frame), f"   {each.message}")) for each in findings])
         self._table.select_rows(())
         swept = f"{counted(clip.frames, 'frame')} of {clip.name}" if clip else "the reference pose"
         advice = " Click one to see it." if findings else ""
-        self._summary.show_text(f"{counted(len(findings), 'finding')} in {swept}.{advice}", "muted")
+        summary = f"{counted(len(findings), 'finding')} in {swept}.{advice}"
+        self._summary.show_text("Nothing to audit." if bare else summary, "muted")
         self._again.hide()
         self._message.hide()
         self._status.show()
@@ -81,7 +84,6 @@ class AuditPage(Page):
         finding, bench = self._findings[places[0]], self.bench
         self._message.show_text(finding.message)
         self._message.show()
-        self._status.hide()
         bench.go_to((bench.clip, bench.clip.time_of(finding.frame) if bench.clip else 0.0))
         if finding.origin and finding.direction:
             online = True if finding.kind == "online_head" else None

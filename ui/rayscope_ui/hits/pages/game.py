@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from rayscope.geometry.transforms import vec3
 from rayscope.hits.logged import ComparedShot, Comparison
 from rayscope.scene.editing import LATEST_SHOT, with_rig, with_trace
+from rayscope.scene.resolve import Moment
 from rayscope.scene.rig_tables import Shot
 from rayscope.scene.shot_log import compare_log
 from rayscope_ui import dialogs
@@ -33,6 +34,9 @@ class GamePage(Page):
         super().__init__(bench)
         self._job = Job(self)
         self._asked: object = None
+        self._moment: Moment = None, 0.0
+        self._follows_playhead = False
+        """Whether some row names no time of its own."""
         self._comparison: Comparison | None = None
         self._rows: list[ComparedShot] = []
         self._table = ResultTable("game_table", _COLUMNS)
@@ -60,13 +64,16 @@ class GamePage(Page):
             self._asked,
             (name, setup.settings, setup.files, setup.options(), self.bench.document.reloads),
         )
-        if asked == self._asked:
+        (clip, time), moment = self._moment, self.bench.moment
+        self._moment = moment
+        same_pose = clip is moment[0] and (time == moment[1] or not self._follows_playhead)
+        if asked == self._asked and same_pose:
             return
         if name is None:
             self._job.cancel()
             self._show_nothing(_INVITATION)
             return
-        path, moment = self.bench.document.folder / name, self.bench.moment
+        path = self.bench.document.folder / name
         self._job.start(
             lambda progress: compare_log(setup, path, moment, progress), self._show, after_ms=SETTLE_MS
         )
@@ -79,7 +86,7 @@ class GamePage(Page):
         self.bench.document.edit(replace(self.bench.setup.scene, shot_log=name), "Change the log of shots")
 
     def _show_nothing(self, why: str) -> None:
-        self._comparison, self._rows = None, []
+        self._comparison, self._rows, self._follows_playhead = None, [], False
         self._table.empty_text = why
         self._table.show_rows([])
         self._settings.hide()
@@ -89,6 +96,8 @@ class GamePage(Page):
         self._comparison = comparison
         rows = self._rows = sorted(comparison.rows, key=lambda each: each.agrees is not False)
         self._table.show_lazily(len(rows), lambda place: _row(rows[place]))
+        self._table.select_rows(())
+        self._follows_playhead = any(each.shot.frame is None and each.shot.time is None for each in rows)
         text = "  ".join((comparison.verdict, *map(self.bench.document.short, comparison.warnings)))
         self._verdict.show_text(text, "warning" if comparison.disagreeing else "good")
         self._settings.setVisible(bool(comparison.judged))
@@ -116,7 +125,9 @@ class GamePage(Page):
         if places and not self._job.busy:
             chosen = self._rows[places[0]]
             ray = chosen.shot.ray
-            self.bench.go_to((chosen.clip, chosen.time))
+            # Going to a row's own pose is no reason to trace them all again.
+            self._moment = chosen.clip, chosen.time
+            self.bench.go_to(self._moment)
             length = ray.length if ray.length < float("inf") else None
             self.bench.fire(
                 Shot(name=LATEST_SHOT, origin=vec3(ray.origin), direction=vec3(ray.direction), length=length)

@@ -1,8 +1,7 @@
 """The head check, step by step."""
 
 from rayscope_ui.hits.bench import Bench
-from rayscope_ui.hits.pages.page import Page
-from rayscope_ui.hits.pages.trace import NO_SHOT
+from rayscope_ui.hits.pages.page import NO_SHOT, Page
 from rayscope_ui.theme import theme
 from rayscope_ui.widgets.controls import fill
 from rayscope_ui.widgets.table import Column, ResultTable, Row

@@ -2,11 +2,19 @@
 
 from collections.abc import Sequence
 
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QWidget
 
 from rayscope.hits.zone import Zone
 from rayscope_ui.hits.bench import Bench
+from rayscope_ui.theme import font
 from rayscope_ui.widgets.table import Column, ResultTable, Row
+
+NO_ZONES = "This rig has no zones. Press “Fit zones” in the Zone section, or drop a .uc or .qc file here."
+NO_SHOT = "With the Shoot tool, click the body to fire a shot."
+_WIDEST_COLUMN = 200
+_CELL_PADDING = 16
 
 
 class Page(QWidget):
@@ -29,16 +37,29 @@ class ZoneTable(ResultTable):
         super().__init__(name, columns, several=True)
         self._bench = bench
         self._zones: Sequence[Zone | None] = ()
+        self._columns, self._files = columns, bench.setup.files
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.chosen.connect(self._select)
 
     def show_zones(self, rows: Sequence[tuple[Zone | None, Row]]) -> None:
         self._zones = [zone for zone, _ in rows]
         self.show_rows([row for _, row in rows])
+        self._widen([row for _, row in rows])
         selected = {zone.index for zone in self._bench.zones}
         places = [place for place, zone in enumerate(self._zones) if zone and zone.index in selected]
         self.select_rows(places, scroll=not self._bench.playback.playing)
 
+    def _widen(self, rows: Sequence[Row]) -> None:
+        """Long names and sizes in metres need more room. It is given back only to another rig."""
+        other_rig, self._files = self._files != self._bench.setup.files, self._bench.setup.files
+        for place, each in enumerate(self._columns[:-1]):
+            longest = max((row.cells[place] for row in rows), key=len, default="")
+            needed = QFontMetrics(font(figures=each.number)).horizontalAdvance(longest) + _CELL_PADDING
+            least = each.width if other_rig else self.columnWidth(place)
+            self.setColumnWidth(place, max(least, min(needed, _WIDEST_COLUMN)))
+
     def _select(self, places: list[int]) -> None:
         # A row that is no zone, such as the total, must not stop the arrow keys on their way past it.
-        if zones := [zone.index for place in places if (zone := self._zones[place])]:
+        zones = [zone.index for place in places if (zone := self._zones[place])]
+        if zones or not places:
             self._bench.select_zones(zones)

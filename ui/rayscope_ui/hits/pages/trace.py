@@ -4,7 +4,7 @@ from rayscope.hits.trace import Hit, Miss, Trace
 from rayscope.values import counted, figure
 from rayscope_ui.hits.bench import Bench
 from rayscope_ui.hits.colours import zone_colour
-from rayscope_ui.hits.pages.page import Page, ZoneTable
+from rayscope_ui.hits.pages.page import NO_SHOT, NO_ZONES, Page, ZoneTable
 from rayscope_ui.theme import theme
 from rayscope_ui.widgets.controls import fill
 from rayscope_ui.widgets.table import Column, Row
@@ -25,8 +25,6 @@ _COLUMNS = (
     Column("Damage", 70, True),
     Column("", 100),
 )
-NO_ZONES = "This rig has no zones. Press “Fit zones” in the Zone section, or drop a .uc or .qc file here."
-NO_SHOT = "Click the body to fire a shot."
 
 
 class TracePage(Page):

@@ -11,8 +11,7 @@ from rayscope.hits.strategies import Work, strategy_work
 from rayscope.hits.volley import Volley
 from rayscope.values import figure
 from rayscope_ui.hits.bench import Bench
-from rayscope_ui.hits.pages.page import Page
-from rayscope_ui.hits.pages.trace import NO_SHOT
+from rayscope_ui.hits.pages.page import NO_SHOT, NO_ZONES, Page
 from rayscope_ui.jobs import SETTLE_MS, Job
 from rayscope_ui.theme import SMALL_FONT_SIZE, font, theme
 from rayscope_ui.widgets.controls import fill, plain_tip, row
@@ -85,13 +84,15 @@ class VolleyPage(Page):
     def __init__(self, bench: Bench) -> None:
         super().__init__(bench)
         self._table = ResultTable("volley_table", _COLUMNS)
-        self._table.empty_text = f"{NO_SHOT} The pellets fly along it."
         self._chart, self._job = WorkChart(), Job(self)
         self._shown: Volley | None = None
         fill(self, row((self._table, 4), (self._chart, 5), spacing=1))
 
     def refresh(self) -> None:
         volley = self.bench.snapshot.volley
+        self._table.empty_text = (
+            f"{NO_SHOT} The pellets fly along it." if self.bench.snapshot.body.zones else NO_ZONES
+        )
         self._table.show_rows(_rows(volley) if volley else [])
         if volley is None:
             self._job.cancel()

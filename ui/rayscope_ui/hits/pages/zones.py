@@ -1,14 +1,17 @@
 """Every zone: what it pays alone, and its share of the silhouette before and after the changes."""
 
-from rayscope.geometry.transforms import Floats
+from functools import lru_cache
+
+from rayscope.geometry.transforms import floats, vec3
 from rayscope.hits.coverage import coverage
 from rayscope.hits.damage import shots_to_kill
+from rayscope.hits.options import TraceOptions
 from rayscope.hits.zone import Zone
-from rayscope.values import figure
+from rayscope.scene.resolve import Moment, Setup
+from rayscope.values import Vec3, figure
 from rayscope_ui.hits.bench import Bench, Snapshot
 from rayscope_ui.hits.colours import zone_colour
-from rayscope_ui.hits.pages.page import Page, ZoneTable
-from rayscope_ui.hits.pages.trace import NO_ZONES
+from rayscope_ui.hits.pages.page import NO_ZONES, Page, ZoneTable
 from rayscope_ui.hits.viewport import Viewport
 from rayscope_ui.theme import theme
 from rayscope_ui.widgets.controls import fill
@@ -41,26 +44,39 @@ class ZonesPage(Page):
     def __init__(self, bench: Bench, viewport: Viewport) -> None:
         super().__init__(bench)
         self._viewport = viewport
+        self._setup: Setup | None = None
+        self._saved: Setup | None = None
         self._table = ZoneTable("zones_table", _COLUMNS, bench)
         self._table.empty_text = NO_ZONES
         fill(self, self._table)
 
     def refresh(self) -> None:
-        snapshot, sight = self.bench.snapshot, self._viewport.camera.sight
-        now = before = _figures(snapshot, sight)
-        if (saved := self.bench.document.saved_setup) and saved.settings != snapshot.setup.settings:
+        snapshot, sight = self.bench.snapshot, vec3(self._viewport.camera.sight)
+        if snapshot.setup is not self._setup:
+            self._setup, saved = snapshot.setup, self.bench.document.saved_setup
+            if not (
+                saved
+                and self._saved
+                and (saved.settings, saved.files) == (self._saved.settings, self._saved.files)
+            ):
+                self._saved = saved
+        now = before = _figures(snapshot.setup, snapshot.moment, sight, snapshot.options)
+        if (saved := self._saved) and saved.settings != snapshot.setup.settings:
             clip, time = snapshot.moment
             same_clip = next(
                 (each for each in saved.character.rig.clips if clip and each.name == clip.name), None
             )
-            before = _figures(Snapshot(saved, (same_clip, time), None), sight, snapshot)
+            before = _figures(saved, (same_clip, time), sight, snapshot.options)
         zones = snapshot.body.character.zones
         self._table.show_zones([(zone, _row(snapshot, zone, now, before)) for zone in zones])
 
 
-def _figures(snapshot: Snapshot, sight: Floats, judged_as: Snapshot | None = None) -> Figures:
-    result = coverage(snapshot.body, sight, (judged_as or snapshot).options, _MAP_SIZE)
-    rows = zip(snapshot.body.zones, result.shares.tolist(), result.tariff.alone.tolist(), strict=True)
+@lru_cache(maxsize=2)
+def _figures(setup: Setup, moment: Moment, sight: Vec3, options: TraceOptions) -> Figures:
+    """Kept for now and for the saved state: a drag changes only one, and panning or selecting neither."""
+    body = setup.character.body(*moment)
+    result = coverage(body, floats(sight), options, _MAP_SIZE)
+    rows = zip(body.zones, result.shares.tolist(), result.tariff.alone.tolist(), strict=True)
     return {zone.index: (share, damage) for zone, share, damage in rows}
 
 

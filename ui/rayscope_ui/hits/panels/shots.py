@@ -3,6 +3,8 @@
 from typing import Any
 
 from msgspec.structs import replace
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QKeyEvent
 
 from rayscope.geometry.transforms import vec3
 from rayscope.scene.checking import shot_differences, shot_title
@@ -22,14 +24,29 @@ from rayscope_ui.widgets.pin import PinBox
 from rayscope_ui.widgets.table import ROW_HEIGHT, Column, ResultTable, Row
 
 
+class _ShotList(ResultTable):
+    """With the focus here, Delete means the shot and not the selected zone."""
+
+    delete_pressed = Signal()
+
+    def event(self, event: QEvent) -> bool:
+        if not (isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Delete):
+            return super().event(event)
+        event.accept()
+        if event.type() == QEvent.Type.KeyPress:
+            self.delete_pressed.emit()
+        return True
+
+
 class ShotsPanel(Panel):
     def __init__(self, bench: Bench) -> None:
         super().__init__(bench)
         self._pins: tuple[Setup | None, list[list[Difference] | None]] = None, []
-        self._list = ResultTable("shots", (Column("Shot", 156), Column("Pin", 60)))
+        self._list = _ShotList("shots", (Column("Shot", 156), Column("Pin", 60)))
         self._list.horizontalHeader().hide()
         self._list.setFixedHeight(3 * ROW_HEIGHT + 2)
         self._list.empty_text = "Click the body to fire."
+        self._list.delete_pressed.connect(self._remove)
         restyle(self._list, "boxed", True)
         self._list.chosen.connect(lambda places: bench.select_shot(places[0]) if places else self.refresh())
         add = ToolButton(

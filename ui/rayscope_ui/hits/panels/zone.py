@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 from rayscope.geometry.shapes import Shape
 from rayscope.hits.zone import Zone, ZoneType
-from rayscope.scene.zone_edits import with_value
+from rayscope.scene.zone_edits import SIZED_BY, with_value
 from rayscope.values import figure
 from rayscope_ui.hits.bench import Bench
 from rayscope_ui.hits.panels.panel import Panel, same_words
@@ -14,15 +14,15 @@ from rayscope_ui.widgets.controls import Line, ToolButton, button, plain_tip, ro
 from rayscope_ui.widgets.fields import MIXED, Choice, NumberField, TextField, VectorField
 from rayscope_ui.widgets.form import Form
 
+_RADII_LETTERS = 16
+_CHOOSER_TIP = "The zone to edit. Rows of the tables, and clicks in the view, select it too"
+
 
 class ZonePanel(Panel):
     def __init__(self, bench: Bench, actions: ZoneActions) -> None:
         super().__init__(bench)
         self._chooser = Choice()
         self._chooser.setObjectName("zone")
-        self._chooser.setToolTip(
-            plain_tip("The zone to edit. Rows of the tables, and clicks in the view, select it too")
-        )
         self._chooser.edited.connect(lambda index: bench.select_zones([index]))
         add = ToolButton(
             "zone_add", "Add a zone, on the selected joint if there is one", actions.add, icon_name="add"
@@ -79,6 +79,7 @@ class ZonePanel(Panel):
         self._chooser.setPlaceholderText(
             f"{len(zones)} zones" if zones else "Select a zone" if character.zones else "No zones"
         )
+        self._chooser.setToolTip(plain_tip("\n".join([*(zone.label for zone in zones[-1:]), _CHOOSER_TIP])))
         self._fit.setVisible(not self.bench.snapshot.body.zones)
         for widget in self._on_selection:
             widget.setEnabled(bool(zones))
@@ -91,25 +92,26 @@ class ZonePanel(Panel):
         )
         self._form.show_values({key: _shared(zones, key) for key in self._form.fields})
         shapes = {zone.shape for zone in zones}
-        shown = {
-            "radius": shapes != {"box"},
-            "height": bool(shapes - {"box", "sphere"}),
-            "size": "box" in shapes,
-        }
-        for key, visible in (
-            shown | dict.fromkeys(("bone", "shape", "rotation", "strength", "name"), self._more.isChecked())
-        ).items():
+        shown = {key: bool(shapes & sized) for key, sized in SIZED_BY.items()}
+        shown |= dict.fromkeys(("bone", "shape", "rotation", "strength", "name"), self._more.isChecked())
+        shown["rotation"] |= self.bench.tool == "turn"
+        for key, visible in shown.items():
             self._form.show_row(key, visible)
         radii = {zone.solid_size(character.squared_radius)[1] * character.size_factor(zone) for zone in zones}
-        self._radii.show_text(
-            "" if len(radii) > 1 else f"r {figure(min(radii), 3)}  r² {figure(min(radii) ** 2, 4)}", "muted"
-        )
+        self._radii.show_text("" if len(radii) > 1 else _radii_text(min(radii), zones[0].radius), "muted")
 
     def _edit(self, key: str, value: Any) -> None:
         if zones := self.bench.zones:
             self.document.try_edit(
                 lambda: with_value(self.bench.setup, zones, key, value), f"Change a zone's {key}"
             )
+
+
+def _radii_text(radius: float, stored: float) -> str:
+    """Long figures leave no room to repeat an r that the field beside them shows."""
+    squared = f"r² {figure(radius**2, 4)}"
+    both = f"r {figure(radius, 3)}  {squared}"
+    return squared if len(both) > _RADII_LETTERS and radius == stored else both
 
 
 def _shared(zones: Sequence[Zone], key: str) -> Any:
