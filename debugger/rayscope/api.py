@@ -1,11 +1,11 @@
 """The functions that `rayscope.__all__` lists. Bad input raises `InputError`."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
 
-from rayscope.errors import InputError
 from rayscope.geometry.ray import Ray
 from rayscope.hits.audit import audit
 from rayscope.hits.coverage import DEFAULT_SIZE, coverage
@@ -17,21 +17,15 @@ from rayscope.pong.recording import LogOptions
 from rayscope.scene.checking import check_scene
 from rayscope.scene.editing import posed, with_rig
 from rayscope.scene.log_analysis import analyze_logs
-from rayscope.scene.opening import Opened, open_files, open_scene
+from rayscope.scene.opening import open_files, open_scene
+from rayscope.scene.pong_tables import PongSettings
 from rayscope.scene.reading import converted
 from rayscope.scene.reports import pose_report, shot_report
 from rayscope.scene.resolve import Setup
-from rayscope.scene.rig_tables import Shot, TraceSettings
-from rayscope.values import Vec2, require_finite
+from rayscope.scene.rig_tables import RigSettings, Shot, TraceSettings
 
 File = str | PathLike[str]
 Report = dict[str, Any]
-
-
-def _pair(name: str, vector: Sequence[float]) -> Vec2:
-    if len(vector) != 2:
-        raise InputError(f"{name} must be two numbers")
-    return float(vector[0]), float(vector[1])
 
 
 def predict(
@@ -45,8 +39,9 @@ def predict(
     at: Iterable[float] = (),
 ) -> Report:
     """Where and when a ball meets a paddle's axis."""
-    start, heading, size = _pair("position", position), _pair("direction", direction), _pair("field", field)
-    return trajectory.predict(start, heading, speed, field=size, radius=radius, timeout=timeout).report(at)
+    launch = {"position": position, "direction": direction, "speed": speed, "field": field}
+    values = converted({**launch, "radius": radius, "timeout": timeout}, PongSettings)
+    return values.flight().report(at)
 
 
 def analyze(
@@ -81,13 +76,12 @@ def load(
     zones: str | None = None,
 ) -> "Target":
     """A rig in one pose, from game files or a scene."""
-    require_finite("time", time or 0.0)
+    given = converted({"clip": clip, "frame": frame, "time": time, "zone_set": zones}, RigSettings)
     opened = open_files([Path(file) for file in files])
-    given = {"squared_radius": squared_radius, "zone_set": zones}
-    scene = with_rig(
-        posed(opened.scene, clip, frame, time), **{k: v for k, v in given.items() if v is not None}
-    )
-    return Target(Opened(scene, opened.path).setup())
+    changes = {"squared_radius": squared_radius, "zone_set": given.zone_set}
+    scene = posed(opened.scene, given.clip, given.frame, given.time)
+    scene = with_rig(scene, **{key: value for key, value in changes.items() if value is not None})
+    return Target(replace(opened, scene=scene).setup())
 
 
 class Target:
@@ -137,7 +131,7 @@ class Target:
     ) -> Report:
         """The head check."""
         options = self._options(additional_scale=additional_scale, online=online, decapitated=decapitated)
-        return check_head(self._setup.body, Ray.of(loc, ray), options).report()
+        return check_head(self._setup.body, Ray.of(loc, ray, names=("loc", "ray")), options).report()
 
     def coverage(self, direction: Sequence[float], *, size: int = DEFAULT_SIZE) -> Report:
         """The area in which parallel rays meet each zone first."""

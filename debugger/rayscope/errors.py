@@ -1,8 +1,10 @@
 """The one error that users are shown, and how a place in a file is written."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from pathlib import Path
+
+_MOST_CHOICES = 12
 
 
 def located(cause: str, path: Path | None = None, line: int | None = None) -> str:
@@ -31,3 +33,18 @@ def suggestion(name: str, known: Iterable[str], count: int = 1) -> str:
     """`; did you mean "x"?` to end a message with, or nothing when no name is near."""
     matches = " or ".join(f'"{match}"' for match in nearest(name, known, count))
     return f"; did you mean {matches}?" if matches else ""
+
+
+def choices(name: str, known: Sequence[str], plural: str) -> str:
+    """A `suggestion` or, when no name is near, the first few that there are."""
+    listed = ", ".join([*known[:_MOST_CHOICES], *(["…"] if known[_MOST_CHOICES:] else [])])
+    return suggestion(name, known) or f"; the {plural} are {listed}"
+
+
+def place_of(name: str, known: Sequence[str]) -> int | None:
+    """Where a typed name is among the known ones: as it is spelled, or else in any letter case."""
+    for same in (str, str.casefold):
+        for place, each in enumerate(known):
+            if same(each) == same(name):
+                return place
+    return None

@@ -129,14 +129,17 @@ def scaling_rows(character, body):
     # The same walk, sampled ten times as often.
     slow_walk = replace(walk, rate=(10 * walk.frames - 1) / walk.duration)
 
-    def mapped(subject, size):
-        return lambda: coverage(subject, VIEW, OPTIONS, size)
+    def mapped(subject, size, rule=None):
+        return lambda: coverage(subject, VIEW, TraceOptions(rule=rule), size)
 
     def audited(clip):
         return lambda: audit(character, clip, OPTIONS)
 
     ratios = {
         "zones (coverage)": time_ratio(mapped(crowd, SIZE), mapped(body, SIZE)),
+        "zones (coverage, energy rule)": time_ratio(
+            mapped(crowd, SIZE, "energy"), mapped(body, SIZE, "energy")
+        ),
         "frames (audit)": time_ratio(audited(slow_walk), audited(walk), 4),
         "pixels (coverage)": time_ratio(mapped(body, round(SIZE * 10**0.5)), mapped(body, SIZE)),
     }

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from rayscope_ui.images import load_png
 from tests.hits.figures import SAMPLES
 
 SOLDIER = SAMPLES / "Soldier.uc"
@@ -92,3 +93,16 @@ def test_the_sample_log_points_to_the_distance_test(cli):
 def test_bad_input(cli, args, words):
     result = cli(*args)
     assert (result.exit_code, words in result.stderr) == (2, True)
+
+
+def test_the_legend_names_the_pictures_colours(cli, tmp_path):
+    args = "coverage", SOLDIER, "--colour", "damage", "-o", tmp_path / "map.png"
+    legend = {entry["label"]: entry["colour"] for entry in cli(*args, "--json").report["legend"]}
+    image = load_png(tmp_path / "map.png")
+    assert image.pixelColor(256, 30).name() == legend[next(label for label in legend if "300" in label)]
+    assert all(f"{colour}  {label}" in cli(*args).stdout for label, colour in list(legend.items())[:1])
+
+
+def test_a_findings_shot_repeats_the_options_that_shaped_it(cli):
+    result = cli("audit", SOLDIER, "--squared-radius", "--zones", "hitpoints")
+    assert "trace it with: --clip stand --frame 0 --zones hitpoints --squared-radius" in result.stdout

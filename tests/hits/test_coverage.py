@@ -105,3 +105,27 @@ def test_no_zones_and_bad_input(body):
         coverage(body, (1, 0, 0), TraceOptions(), size=4097)
     with pytest.raises(InputError, match="direction"):
         coverage(body, (0, 0, 0), TraceOptions())
+
+
+@pytest.mark.parametrize("rule", ["highest", "energy"])
+def test_a_deep_pile_of_zones_pays_as_its_traces_do(rule):
+    dice = np.random.default_rng(2)
+    zones = [
+        {
+            "shape": "sphere",
+            "radius": 3,
+            "type": dice.choice(["head", "torso"]),
+            "offset": tuple(dice.integers(-2, 3, 3).tolist()),
+            "multiplier": float(dice.integers(-2, 3)),
+            "strength": float(dice.choice([0, 2, 8, 1e12], p=[0.1, 0.4, 0.45, 0.05])),
+        }
+        for _ in range(60)
+    ]
+    pile, options = still_life(*zones).body(), TraceOptions(rule=rule)
+    result = coverage(pile, (1, 0.3, 0.2), options, size=9)
+    rays = [result.ray_at(*pixel) for pixel in np.ndindex(9, 9)]
+    cast = cast_rays(pile, np.array([r.origin for r in rays]), np.array([r.direction for r in rays]), options)
+    traces = [trace(pile, ray, options) for ray in rays]
+    assert result.damage.ravel().tolist() == cast.damage.tolist() == [each.damage for each in traces]
+    assert result.overlap.ravel().tolist() == [sum(hit.damage != 0 for hit in t.hits) > 1 for t in traces]
+    assert max(len(each.hits) for each in traces) > 30

@@ -23,7 +23,7 @@ class TextFile:
 
     def line_at(self, offset: int) -> int:
         """The line, from 1, of the character at `offset`."""
-        return self.text.count("\n", 0, offset) + 1
+        return self.text.count("\n" if "\n" in self.text else "\r", 0, offset) + 1
 
     def error(self, cause: str, offset: int) -> InputError:
         return InputError(cause, self.path, self.line_at(offset))

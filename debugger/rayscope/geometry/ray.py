@@ -12,6 +12,15 @@ from rayscope.geometry.transforms import Floats, floats, normalised
 from rayscope.values import require_finite, require_positive
 
 
+def _checked(name: str, numbers: ArrayLike) -> Floats:
+    try:
+        x, y, z = map(float, floats(numbers).tolist())
+    except (TypeError, ValueError):
+        raise InputError(f"{name} must be three numbers") from None
+    require_finite(name, x, y, z)
+    return floats((x, y, z))
+
+
 @dataclass(frozen=True, eq=False)
 class Ray:
     origin: Floats
@@ -19,15 +28,17 @@ class Ray:
     length: float = math.inf
 
     @classmethod
-    def of(cls, origin: ArrayLike, direction: ArrayLike, length: float | None = None) -> Self:
-        """From a user's numbers: checked, normalised, and endless without a length."""
-        start, heading = floats(origin), floats(direction)
-        for name, vector in (("origin", start), ("direction", heading)):
-            if vector.shape != (3,):
-                raise InputError(f"{name} must be three numbers")
-            require_finite(name, *vector.tolist())
+    def of(
+        cls,
+        origin: ArrayLike,
+        direction: ArrayLike,
+        length: float | None = None,
+        names: tuple[str, str] = ("origin", "direction"),
+    ) -> Self:
+        """From a user's numbers, which go by `names`: checked, normalised, and endless without a length."""
+        start, heading = map(_checked, names, (origin, direction))
         if not heading.any():
-            raise InputError("direction must not be zero")
+            raise InputError(f"{names[1]} must not be zero")
         if length is not None:
             require_positive("length", length)
         return cls(start, normalised(heading), math.inf if length is None else float(length))

@@ -114,7 +114,7 @@ def _closest_in_capsule(point: Triple, size: Triple) -> Triple:
 
 
 def _shrink(distance: Floats, radius: Floats) -> Floats:
-    return np.where(distance > radius, radius / np.where(distance > 0, distance, 1.0), 1.0)
+    return radius / np.maximum(distance, np.maximum(radius, np.finfo(float).tiny))
 
 
 SPAN: dict[Shape, Callable[[Triple, Triple, Triple], Span]] = {

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rayscope.geometry.shapes import TOUCH
-from rayscope.geometry.solids import Indices
+from rayscope.geometry.solids import Indices, Solids
 from rayscope.geometry.transforms import Floats
 from rayscope.hits.character import Body
 from rayscope.hits.damage import TIE_DECIMALS, Tariff
@@ -16,7 +16,7 @@ Flags = NDArray[np.bool_]
 
 TIE = 10.0**-TIE_DECIMALS
 _CHUNK_RAYS = 1 << 16
-_CHUNK_PAIRS = 1 << 20
+_CHUNK_PAIRS = 1 << 22
 """Zones × rays in a chunk, at most."""
 
 
@@ -52,9 +52,7 @@ def cast_rays(
         chunk = slice(start, start + step)
         rows, rays, entries, exits = solids.meetings(origins[chunk], directions[chunk], reach[chunk])
         if options.test == "distance":
-            # distance² < radius² is strict, so here a touch is a miss.
-            boxes = np.array([shape == "box" for shape in solids.shapes], dtype=bool)
-            kept = boxes[rows] | (exits - entries > TOUCH * solids.sizes[rows, 1])
+            kept = ~only_touches(solids, rows, exits - entries)
             rows, rays, entries = rows[kept], rays[kept], entries[kept]
         is_first = _find_first(rows, rays, entries, first[chunk], entry[chunk])
         paid = _paid(tariff, rows, rays, entries, is_first)
@@ -63,6 +61,12 @@ def cast_rays(
         rays += start
         hits.append((rays, rows, (paid != 0) | (is_first & (damage[rays] == 0))))
     return Barrage(first, entry, damage, *map(np.concatenate, zip(*hits, strict=True)))
+
+
+def only_touches(solids: Solids, rows: Indices, chords: Floats) -> Flags:
+    """Which hits the `distance` test rejects: distance² < radius² is strict. Boxes keep the shape test."""
+    spheres = np.array([shape != "box" for shape in solids.shapes], dtype=bool)
+    return np.logical_and(spheres[rows], chords <= TOUCH * solids.sizes[rows, 1])
 
 
 def _find_first(rows: Indices, rays: Indices, entries: Floats, first: Indices, entry: Floats) -> Flags:
@@ -84,10 +88,19 @@ def _paid(tariff: Tariff, rows: Indices, rays: Indices, entries: Floats, is_firs
         paid *= is_first
     elif tariff.rule != "sum":
         # Only where a ray crosses several zones is there anything for the rule to decide.
-        several = np.bincount(rays) > 1
-        shared = np.flatnonzero(several[rays])
-        cells = rows[shared], np.cumsum(several)[rays[shared]] - 1
-        table = np.full((len(tariff.multipliers), np.count_nonzero(several)), np.nan)
-        table[cells] = entries[shared]
-        paid[shared] = tariff.paid(table)[cells]
+        shared = np.flatnonzero(np.bincount(rays)[rays] > 1)
+        keys = [rows[shared], entries[shared].round(TIE_DECIMALS), rays[shared]]
+        if tariff.rule == "highest":
+            keys.insert(2, -tariff.multipliers[rows[shared]])
+        shared = shared[np.lexsort(keys)]
+        starts = np.diff(rays[shared], prepend=-1) > 0
+        if tariff.rule == "highest":
+            paid[shared] *= starts
+        elif len(shared):
+            columns = starts.cumsum() - 1
+            turns = np.arange(len(shared)) - np.flatnonzero(starts)[columns]
+            # What fills a column past its last hit comes too late to change anything.
+            table = np.zeros((turns.max() + 1, columns[-1] + 1), np.intp)
+            table[turns, columns] = rows[shared]
+            paid[shared] = tariff.paid_in_turn(table)[turns, columns]
     return paid

@@ -1,12 +1,15 @@
 """A rig wearing zones, and the solids that they become in one pose."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rayscope.geometry.shapes import Shape
-from rayscope.geometry.solids import Solids
+from rayscope.geometry.solids import Indices, Solids
 from rayscope.geometry.transforms import Floats, angles_matrix, floats
 from rayscope.hits.actor import Actor
 from rayscope.hits.zone import Zone
@@ -15,6 +18,17 @@ from rayscope.rig.rig import Anchor, Pose, Rig
 
 _UPRIGHT = np.array([[0.0, 0, -1], [0, 1, 0], [1, 0, 0]])
 """Stands a shape's X axis on the actor's Z."""
+_ON_ACTOR = Anchor(-1)
+
+
+class _Mounts(NamedTuple):
+    """The anchors of n zones, as arrays."""
+
+    bones: Indices
+    offsets: Floats
+    rotations: Floats
+    with_actor: NDArray[np.bool_]
+    """It turns with the actor, not with its bone."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -100,17 +114,35 @@ class Character:
 
     def frame(self, zone: Zone, pose: Pose) -> tuple[Floats, Floats]:
         """The origin and axes in which a worn zone's offset and rotation are given."""
-        anchor = self.anchors.get(zone.bone)
-        origin, axes = pose.frame(anchor) if anchor else (self.location, self.rig.actor_axes)
-        return origin, self.rig.actor_axes if zone.kind == "area" else axes
+        origins, axes = self._frames(self._mounts_of([zone]), pose)
+        return origins[0], axes[0]
+
+    def _mounts_of(self, zones: Sequence[Zone]) -> _Mounts:
+        anchors = [self.anchors.get(zone.bone) or _ON_ACTOR for zone in zones]
+        return _Mounts(
+            np.array([anchor.bone for anchor in anchors], np.intp),
+            floats([anchor.offset for anchor in anchors]).reshape(-1, 3, 1),
+            floats([anchor.rotation for anchor in anchors]).reshape(-1, 3, 3),
+            np.array([zone.kind == "area" for zone in zones], bool),
+        )
+
+    @cached_property
+    def _mounts(self) -> _Mounts:
+        return self._mounts_of(self.worn)
+
+    def _frames(self, mounts: _Mounts, pose: Pose) -> tuple[Floats, Floats]:
+        """(n, 3) origins and (n, 3, 3) axes. The actor is appended as the bone -1."""
+        turns = np.concatenate([pose.rotations, self.rig.actor_axes[None]])[mounts.bones]
+        origins = np.concatenate([pose.positions, self.location[None]])[mounts.bones]
+        axes = turns @ mounts.rotations
+        axes[mounts.with_actor] = self.rig.actor_axes
+        return origins + (turns @ mounts.offsets)[..., 0], axes
 
     def body(self, clip: Clip | None = None, time: float = 0.0) -> "Body":
         return self.in_pose(self.rig.pose(clip, time))
 
     def in_pose(self, pose: Pose) -> "Body":
-        frames = [self.frame(zone, pose) for zone in self.worn]
-        origins = floats([origin for origin, _ in frames]).reshape(-1, 3)
-        axes = floats([turn for _, turn in frames]).reshape(-1, 3, 3)
+        origins, axes = self._frames(self._mounts, pose)
         unposed = self._unposed
         centres = origins + (axes @ unposed.centres[..., None])[..., 0]
         return Body(self, pose, replace(unposed, centres=centres, axes=axes @ unposed.axes))

@@ -1,6 +1,6 @@
 """A whole body as one direction sees it: a square of parallel rays, one for each pixel."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -15,6 +15,7 @@ from rayscope.hits.barrage import TIE, Flags
 from rayscope.hits.character import Body
 from rayscope.hits.damage import Tariff, shots_to_kill
 from rayscope.hits.options import TraceOptions
+from rayscope.hits.zone import MOST_ZONES
 
 DEFAULT_SIZE = 512
 MOST_SIZE = 4096
@@ -24,8 +25,9 @@ _BAND_VALUES = 1 << 21
 """Entries that are held at once, which bounds the memory beyond the map's own."""
 _SINGLE_TIE = 1e-6
 """Of the square's side: entries closer than this are a tie in single precision."""
-_STRIP_ROWS = 64
-"""Few enough that most zones lie outside a strip."""
+_ROW_BITS = MOST_ZONES.bit_length()
+_DEPTH_STEPS = 2.0**40
+"""At most, in the zones' depth, so that a step's number and a zone's row fit in one whole number."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -161,7 +163,8 @@ def coverage(
     stops = np.ceil((highs - middle)[:, :2] / step + size / 2).clip(0, size).astype(int)
     # Single precision is twice as quick, and far finer than a pixel. Only `energy` pays by the order of ties.
     precision: Any = np.float64 if tariff.rule == "energy" else np.float32
-    tie = TIE if precision is np.float64 else _SINGLE_TIE * side
+    standoff = max(side, float(high[2] - low[2]))
+    tie = max(TIE, standoff / _DEPTH_STEPS) if precision is np.float64 else _SINGLE_TIE * side
     ticks = ((np.arange(size) + 0.5 - size / 2) * step).astype(precision)
 
     # In each solid's own space: the square's right, down, direction and centre, and then the solid's size.
@@ -195,7 +198,7 @@ def coverage(
         right=right,
         up=upward,
         side=side,
-        standoff=max(side, float(high[2] - low[2])),
+        standoff=standoff,
         first=first,
         damage=damage,
         overlap=overlap,
@@ -222,48 +225,59 @@ def _paint(
         return
     nearest = np.full(first.shape, np.inf, patches[0].entries.dtype)
     paying = np.zeros(first.shape, np.int16)
+    if tariff.rule == "highest":
+        damage[:] = np.nan
     for patch, alone in zip(patches, tariff.alone[[patch.row for patch in patches]].tolist(), strict=True):
         place = patch.place
         so_far = nearest[place]
         nearer = patch.entries + tie < so_far
         np.fmin(so_far, patch.entries, out=so_far)
         np.copyto(first[place], patch.row, where=nearer)
-        if tariff.rule != "sum":
+        if tariff.rule in ("first", "energy"):
             np.copyto(damage[place], alone, where=nearer)
-        # Under `first` the nearest zone is all that matters, and under `sum` one that pays nothing is not.
-        if tariff.rule != "first" and (alone or tariff.rule != "sum"):
+        if tariff.rule == "highest":
+            np.fmax(damage[place], alone, out=damage[place], where=~np.isnan(patch.entries))
+        elif tariff.rule == "energy" or (tariff.rule == "sum" and alone):
             hit = ~np.isnan(patch.entries)
             np.add(paying[place], hit, out=paying[place])
             if tariff.rule == "sum":
                 np.add(damage[place], hit * np.float32(alone), out=damage[place])
     np.greater(paying, 1, out=overlap)
-    if tariff.rule in ("highest", "energy"):
-        _settle(patches, tariff, damage, overlap)
+    if tariff.rule == "highest":
+        damage[first < 0] = 0
+    elif tariff.rule == "energy":
+        _spend(patches, tariff, tie, paying, damage, overlap)
 
 
-def _settle(patches: list[_Patch], tariff: Tariff, damage: NDArray[np.float32], overlap: Flags) -> None:
-    """Let the rule decide the pixels that cross several zones, which `overlap` holds so far."""
-    height = min(max(_BAND_VALUES // (damage.shape[1] * len(patches)), 1), _STRIP_ROWS)
-    for top in range(0, len(damage), height):
-        strip = slice(top, top + height)
-        shared = overlap[strip].copy()
-        if shared.any():
-            present = [patch for patch in patches if top - len(patch.entries) < patch.top < top + height]
-            rows = [patch.row for patch in present]
-            narrowed = replace(tariff, multipliers=tariff.multipliers[rows], losses=tariff.losses[rows])
-            paid = narrowed.paid(_table(present, top, shared))
-            damage[strip][shared] = paid.sum(axis=0)
-            overlap[strip][shared] = np.count_nonzero(paid, axis=0) > 1
+def _spend(
+    patches: list[_Patch],
+    tariff: Tariff,
+    tie: float,
+    crossed: NDArray[np.int16],
+    damage: NDArray[np.float32],
+    overlap: Flags,
+) -> None:
+    """The `energy` rule on the pixels that cross several zones, which `overlap` holds so far.
 
-
-def _table(patches: list[_Patch], top: int, chosen: Flags) -> Floats:
-    """(patches, chosen pixels) entries, for a strip of pixels that starts at the band's row `top`."""
-    count = np.count_nonzero(chosen)
-    columns = np.empty(chosen.shape, np.int32)
-    columns[chosen] = np.arange(count)
-    table = np.full((len(patches), count), np.nan)
-    for line, patch in zip(table, patches, strict=True):
-        entries = patch.entries[max(top - patch.top, 0) : top + len(chosen) - patch.top]
-        place = patch._replace(top=max(patch.top - top, 0), entries=entries).place
-        line[columns[place][chosen[place]]] = entries[chosen[place]]
-    return table
+    Each pixel gets a run of one list for its hits. The pixels are ordered by how many zones they have
+    `crossed`, so that the runs of one length form a table, whose rows sort quickly.
+    """
+    pixels = np.flatnonzero(overlap)
+    pixels = pixels[np.argsort(crossed.flat[pixels], kind="stable")]
+    counts = crossed.flat[pixels]
+    starts = counts.cumsum() - counts
+    free = np.zeros(crossed.shape, np.int32)
+    free.flat[pixels] = starts
+    hits = np.empty(counts.sum(), np.int64)
+    for patch in patches:
+        chosen = overlap[patch.place] & ~np.isnan(patch.entries)
+        depths = np.rint(patch.entries[chosen] * (1 / tie)).astype(np.int64)
+        hits[free[patch.place][chosen]] = (depths << _ROW_BITS) + patch.row
+        free[patch.place] += chosen
+    most_paying = tariff.most_paying
+    for count, place, amount in zip(*np.unique(counts, return_index=True, return_counts=True), strict=True):
+        table = hits[starts[place] :][: count * amount].reshape(amount, count)
+        table.sort(axis=1)
+        paid = tariff.paid_in_turn(np.bitwise_and(table[:, :most_paying].T, (1 << _ROW_BITS) - 1, order="C"))
+        damage.flat[pixels[place : place + amount]] = paid.sum(axis=0)
+        overlap.flat[pixels[place : place + amount]] = np.count_nonzero(paid, axis=0) > 1

@@ -106,10 +106,7 @@ class Tariff:
         """(n, m) entries, NaN for a miss → (n, m) damage. A hit that does not count pays 0."""
         hit = ~np.isnan(entries)
         if self.rule == "energy":
-            arriving = self.energy_arriving(entries)
-            # The factors √((E − loss) / E) of the zones before multiply to √(E here / E at the muzzle).
-            slowed = self.damage * np.sqrt(arriving / self.round.energy)
-            return np.where(hit, _half_up(slowed * self.multipliers[:, None]), 0.0)
+            return np.where(hit, self._slowed(self.energy_arriving(entries), self.multipliers[:, None]), 0.0)
         if self.rule != "sum" and len(entries):
             if self.rule == "highest":
                 offers = np.where(hit, self.multipliers[:, None], -np.inf)
@@ -121,10 +118,27 @@ class Tariff:
     def energy_arriving(self, entries: Floats) -> Floats:
         """(n, m) joules with which the round reaches each zone; 0 once it has stopped."""
         order = hit_order(entries)
-        losses = self.losses[order]
         arriving = np.empty(entries.shape)
-        np.put_along_axis(arriving, order, self.round.energy - (losses.cumsum(axis=0) - losses), axis=0)
-        return floats(np.maximum(arriving, 0.0))
+        np.put_along_axis(arriving, order, self._arriving_in_turn(order), axis=0)
+        return arriving
+
+    def paid_in_turn(self, rows: Indices) -> Floats:
+        """Under `energy`: (k, m) zones in the order in which each ray meets them → (k, m) damage."""
+        return self._slowed(self._arriving_in_turn(rows), self.multipliers[rows])
+
+    @property
+    def most_paying(self) -> int:
+        """Under `energy`: no round reaches more zones than this."""
+        return int(np.searchsorted(np.sort(self.losses).cumsum(), self.round.energy)) + 1
+
+    def _arriving_in_turn(self, rows: Indices) -> Floats:
+        lost = np.zeros(rows.shape)
+        np.cumsum(self.losses[rows[:-1]], axis=0, out=lost[1:])
+        return np.maximum(self.round.energy - lost, 0.0)
+
+    def _slowed(self, arriving: Floats, multipliers: Floats) -> Floats:
+        # The factors √((E − loss) / E) of the zones before multiply to √(E here / E at the muzzle).
+        return _half_up(self.damage * np.sqrt(arriving / self.round.energy) * multipliers)
 
 
 def _half_up(values: Floats) -> Floats:

@@ -107,7 +107,7 @@ def areas_round(body: Body, first_index: int) -> tuple[Zone, ...]:
     character, axes = body.character, body.character.rig.actor_axes
     rim = np.column_stack([np.cos(_AREA_RIM), np.sin(_AREA_RIM), np.zeros(len(_AREA_RIM))])
     outline = body.solids.farthest(np.vstack([rim, (0, 0, 1), (0, 0, -1)]) @ axes.T) @ axes
-    decimals = decimals_for(2 * body.solids.enclosure[1] / character.actor.draw_scale or 1.0)
+    decimals = placing_decimals(2 * body.solids.enclosure[1] / character.actor.draw_scale or 1.0)
     areas: list[Zone] = []
     for name, area_type, types in _AREA_GROUPS:
         rows = [row for row, zone in enumerate(body.zones) if zone.type in types]
@@ -131,7 +131,7 @@ def _central(character: Character, name: str) -> str:
     return next((body.tree.names[bone] for bone in line if not body.sides[bone]), name)
 
 
-def decimals_for(size: float) -> int:
+def placing_decimals(size: float) -> int:
     """Enough to place a zone within a four-hundredth of a body of this size."""
     return math.ceil(-math.log10(size / 200))
 
@@ -329,7 +329,7 @@ class _Figure:
         nearest = 0 if cylinder and abs(own[0]) > 0.8 else int(np.abs(own).argmax())
         if max(half, radius / 2) * math.sqrt(max(1 - own[nearest] ** 2, 0)) <= _STRAY[kind] * radius:
             own = np.eye(3)[nearest]
-        decimals = decimals_for(self.size)
+        decimals = placing_decimals(self.size)
         zone = Zone(
             index=0,
             kind=kind,

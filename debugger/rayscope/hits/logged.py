@@ -16,7 +16,7 @@ from rayscope.hits.options import Test, TraceOptions
 from rayscope.hits.trace import Trace, trace
 from rayscope.hits.zone import Zone, ZoneType
 from rayscope.progress import Progress, unwatched
-from rayscope.rig.clip import Clip
+from rayscope.rig.clip import Clip, Moment
 from rayscope.values import counted, figure
 
 MISS = "miss"
@@ -25,8 +25,6 @@ SAME_DAMAGE = 0.0501
 _BATCH = 1 << 14
 """Shots between two reports of progress."""
 _MOST_WARNINGS = 5
-
-Moment = tuple[Clip | None, float]
 
 
 @dataclass(frozen=True, eq=False, slots=True)

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from rayscope.geometry.ray import Ray
-from rayscope.geometry.shapes import TOUCH, Span
+from rayscope.geometry.shapes import Span
 from rayscope.geometry.transforms import Floats
+from rayscope.hits.barrage import only_touches
 from rayscope.hits.character import Body
 from rayscope.hits.damage import TIE_DECIMALS, Tariff, hit_order, shots_to_kill
 from rayscope.hits.headshot import HeadCheck, check_shot
@@ -23,9 +24,7 @@ def crossings(
     solids = body.solids if test == "shape" else body.spheres
     entries, exits = solids.spans(origins, directions, length)
     if test == "distance":
-        # distance² < radius² is strict, so here a touch is a miss.
-        round_ones = np.array([shape != "box" for shape in solids.shapes], dtype=bool)[:, None]
-        touches = round_ones & (exits - entries <= TOUCH * solids.sizes[:, 1:2])
+        touches = only_touches(solids, np.arange(len(solids))[:, None], exits - entries)
         entries[touches] = exits[touches] = np.nan
     return entries, exits
 

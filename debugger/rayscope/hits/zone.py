@@ -50,6 +50,11 @@ class Zone:
         return not self.bone and self.kind != "area"
 
     @property
+    def has_volume(self) -> bool:
+        size = self.solid_size(squared_radius=False)
+        return min(size[1:] if self.shape in ("capsule", "sphere") else size) > 0
+
+    @property
     def impact_strength(self) -> float:
         if self.strength is not None:
             return self.strength

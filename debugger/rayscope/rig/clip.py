@@ -81,6 +81,10 @@ class Clip:
         return self.clamped(frame / self.rate)
 
 
+Moment = tuple[Clip | None, float]
+"""A clip and a time in it. No clip is the reference pose."""
+
+
 class Playing:
     """A clip bound to a skeleton by the names of their nodes."""
 

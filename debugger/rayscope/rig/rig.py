@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from rayscope.errors import InputError, suggestion
+from rayscope.errors import InputError, choices, place_of
 from rayscope.geometry.transforms import (
     Floats,
     affine,
@@ -114,12 +114,10 @@ class Rig:
 
     def clip(self, name: str) -> Clip:
         names = [clip.name for clip in self.clips]
-        for same in (str, str.casefold):
-            for clip in self.clips:
-                if same(clip.name) == same(name):
-                    return clip
-        known = f"; the clips are {', '.join(names[:12])}" if names else "; these files hold none"
-        raise InputError(f'there is no clip "{name}"{suggestion(name, names) or known}')
+        if (place := place_of(name, names)) is None:
+            hint = choices(name, names, "clips") if names else "; these files hold none"
+            raise InputError(f'there is no clip "{name}"{hint}')
+        return self.clips[place]
 
     def pose(self, clip: Clip | None = None, time: float = 0.0) -> Pose:
         """The clip at that second, or without one the reference pose."""

@@ -1,10 +1,11 @@
 """The scene: the document that users save."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Literal
 
 from msgspec.structs import replace
 
+from rayscope.scene.keys import KeyPath
 from rayscope.scene.log import LogSettings
 from rayscope.scene.pong_tables import PongSettings, RallyTable
 from rayscope.scene.rig_tables import (
@@ -56,8 +57,14 @@ class Scene(Table, frozen=True, kw_only=True):
     @property
     def files(self) -> tuple[str, ...]:
         """Every file that it refers to."""
-        tables = (table.files for table in (self.rig, self.log) if table)
-        return (*(name for files in tables for name in files), *filter(None, [self.shot_log]))
+        return tuple(name for _, name in self.file_keys())
+
+    def file_keys(self) -> Iterator[tuple[KeyPath, str]]:
+        for key, table in (("rig", self.rig), ("log", self.log)):
+            for place, name in enumerate(table.files if table else ()):
+                yield (key, "files", place), name
+        if self.shot_log:
+            yield ("shot_log",), self.shot_log
 
     def with_files(self, rename: Callable[[str], str]) -> "Scene":
         """The same scene with each file's path rewritten."""

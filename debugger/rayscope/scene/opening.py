@@ -7,11 +7,12 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from rayscope.errors import InputError
+from rayscope.formats.files import require_file
 from rayscope.formats.rig_file import RigFile
 from rayscope.formats.rigs import RIG_SUFFIXES, read_rig_file
-from rayscope.formats.text import read_text
+from rayscope.scene.keys import KeyedError, KeyPath, line_of, value_at
 from rayscope.scene.model import Scene
-from rayscope.scene.reading import SCENE_LIMIT, parse_scene
+from rayscope.scene.reading import parse_scene, scene_and_text
 from rayscope.scene.resolve import Setup, resolve
 from rayscope.scene.rig_tables import RigSettings
 
@@ -38,19 +39,38 @@ class Opened:
         return self.path.parent if self.path else Path()
 
     def rig_files(self) -> tuple[RigFile, ...]:
-        return tuple(read_rig_file(self.folder / name) for name in (self.scene.rig or RigSettings()).files)
+        names = enumerate((self.scene.rig or RigSettings()).files)
+        return tuple(read_rig_file(self.file(name, ("rig", "files", place))) for place, name in names)
+
+    def file(self, name: str, keys: KeyPath) -> Path:
+        """A file that the scene names at `keys`. If it is not there, the fault is the scene's."""
+        try:
+            require_file(self.folder / name)
+        except InputError as error:
+            raise self._placed(KeyedError(str(error), keys), error) from None
+        return self.folder / name
 
     def setup(self) -> Setup:
         files = self.rig_files()
         try:
             return resolve(self.scene, files)
+        except KeyedError as error:
+            raise self._placed(error, error) from None
         except InputError as error:
             raise InputError(error.cause, error.path or self.path, error.line) from None
 
+    def _placed(self, error: KeyedError, otherwise: InputError) -> InputError:
+        """The error at its line of the scene, unless the value came from elsewhere, such as an option."""
+        if self.path and self.text:
+            written = value_at(parse_scene(self.text, self.path), error.keys)
+            if written == value_at(self.scene, error.keys):
+                return InputError(error.cause, self.path, line_of(self.text, error.keys))
+        return otherwise
+
 
 def open_scene(path: Path) -> Opened:
-    text = read_text(path, SCENE_LIMIT).text
-    return Opened(parse_scene(text, path), path, text)
+    scene, text = scene_and_text(path)
+    return Opened(scene, path, text)
 
 
 def open_files(paths: Sequence[Path]) -> Opened:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
-from rayscope.errors import InputError, located, suggestion
+from rayscope.errors import InputError
 from rayscope.formats.rig_file import RigFile
 from rayscope.hits.actor import Actor
 from rayscope.hits.character import Body, Character
@@ -13,14 +13,16 @@ from rayscope.hits.options import TraceOptions
 from rayscope.hits.trace import Trace, trace
 from rayscope.rig import standin
 from rayscope.rig.clip import Clip
+from rayscope.rig.clip import Moment as Moment
 from rayscope.rig.rig import Rig, Socket
 from rayscope.rig.stance import standing_axis
+from rayscope.scene.keys import KeyedError, KeyPath, blaming
 from rayscope.scene.model import Scene
 from rayscope.scene.rig_tables import RigSettings, Shot, TraceSettings
+from rayscope.scene.warnings import scene_warnings
 from rayscope.scene.zone_sets import ZoneSet, chosen_set, overridden, zone_sets
 
-Moment = tuple[Clip | None, float]
-"""A clip and a time in it. No clip is the reference pose."""
+_LEAST_DRAW_SCALE = 1e-6
 
 _standing_axis = lru_cache(maxsize=8)(standing_axis)
 
@@ -70,7 +72,7 @@ class Setup:
         """The pose that a shot belongs to: its own, or else the scene's."""
         if not shot.has_own_pose:
             return self.clip, self.time
-        return _moment(self.character.rig, self.clip, shot)
+        return _moment(self.character.rig, self.clip, shot, ())
 
     def server_moment(self, clip: Clip | None, time: float) -> Moment | None:
         """What the server holds while the client shows this, if the scene has a server pose."""
@@ -89,25 +91,8 @@ class Setup:
 
     @cached_property
     def warnings(self) -> tuple[str, ...]:
-        return (*(warning for file in self.files for warning in file.warnings), *self._own_warnings())
-
-    def _own_warnings(self) -> Iterator[str]:
-        character, rig = self.character, self.character.rig
-        source = self.zone_set.file.path if self.zone_set.file else None
-        for name in character.unknown_bones:
-            hint = suggestion(name, rig.anchor_names, count=3)
-            yield located(f'there is no bone "{name}", so what is on it is left out{hint}', source)
-        for name in (*rig.joints, *(socket.bone for socket in rig.sockets)):
-            if rig.bone(name) is None:
-                yield f'the scene names a bone "{name}" that the skeleton lacks{suggestion(name, rig.anchor_names)}'
-        if self.clip and not len(rig.playing(self.clip).nodes):
-            yield f'clip "{self.clip.name}" moves none of this skeleton\'s bones'
-        if character.squared_radius and self.zone_set.kind in ("area", "hitbox"):
-            yield "squared radius changes nothing here: it applies to hitpoints only"
-        known = {zone.index for zone in character.zones}
-        for entry in self.zone_set.entries(self.settings, self.zone_sets):
-            if entry.index is not None and entry.index not in known and not entry.deleted:
-                yield f"the scene changes zone {entry.index}, which the files lack"
+        own = scene_warnings(self.scene, self.character, self.clip, self.zone_set, self.zone_sets)
+        return tuple(dict.fromkeys((*(warning for file in self.files for warning in file.warnings), *own)))
 
 
 def resolve(scene: Scene, files: Sequence[RigFile]) -> Setup:
@@ -115,22 +100,34 @@ def resolve(scene: Scene, files: Sequence[RigFile]) -> Setup:
     file_actor = Actor(**{key: value for file in files for key, value in file.actor.items()})
     actor = replace(file_actor, **settings.actor.given())
     sets = zone_sets(files)
-    zone_set = chosen_set(sets, settings.zone_set)
+    with blaming("rig", "zone_set"):
+        zone_set = chosen_set(sets, settings.zone_set)
+    if actor.draw_scale < _LEAST_DRAW_SCALE:
+        cause = f"DrawScale must be at least {_LEAST_DRAW_SCALE:g}, not {actor.draw_scale:g}"
+        if settings.actor.draw_scale:
+            raise KeyedError(cause, ("rig", "actor", "draw_scale"))
+        raise InputError(cause, [file for file in files if "draw_scale" in file.actor][-1].path)
     rig, default_clip = _rig(settings, files, actor.draw_scale)
     if rig.is_standin and zone_set.kind == "hitbox" and zone_set.file:
         cause = "it has no skeleton: name its .smd file too, or add $definebone lines"
         raise InputError(cause, zone_set.file.path)
+    for place, entry in enumerate(settings.zones):
+        if entry.index is None and entry.bone is None:
+            cause = 'a zone in the scene needs a "bone", or the "index" of a zone of the files'
+            raise KeyedError(cause, ("rig", "zones", place))
     zones = overridden(zone_set, zone_set.entries(settings, sets))
     character = Character(rig=rig, zones=zones, actor=actor, squared_radius=settings.squared_radius)
-    setup = Setup(
-        scene, tuple(files), sets, zone_set, file_actor, character, *_moment(rig, default_clip, settings)
-    )
+    moment = _moment(rig, default_clip, settings, ("rig",))
+    setup = Setup(scene, tuple(files), sets, zone_set, file_actor, character, *moment)
     # Refuse a clip, frame or round that is named anywhere and missing now, not when it is first used.
-    setup.options()
-    setup.server_moment(setup.clip, 0.0)
-    for shot in scene.shots:
-        setup.moment(shot)
-        setup.options(shot)
+    with blaming("trace", "round"):
+        setup.options()
+    with blaming("rig", "server", "clip"):
+        setup.server_moment(setup.clip, 0.0)
+    for place, shot in enumerate(scene.shots):
+        _moment(rig, setup.clip, shot, ("shots", place))
+        with blaming("shots", place, "round"):
+            setup.options(shot)
     return setup
 
 
@@ -175,15 +172,18 @@ def _named_clip(rig: Rig, name: str | None, default: Clip | None) -> Clip | None
     return default if name is None else rig.clip(name) if name else None
 
 
-def _moment(rig: Rig, default: Clip | None, table: RigSettings | Shot) -> Moment:
-    clip = _named_clip(rig, table.clip, default)
-    if table.frame is not None and table.time is not None:
-        raise InputError("give a frame or a time, not both")
-    if clip is None:
+def _moment(rig: Rig, default: Clip | None, table: RigSettings | Shot, keys: KeyPath) -> Moment:
+    """`keys` lead to the table."""
+    with blaming(*keys, "clip"):
+        clip = _named_clip(rig, table.clip, default)
+    with blaming(*keys, "frame"):
+        if table.frame is not None and table.time is not None:
+            raise InputError("give a frame or a time, not both")
+        if clip:
+            return clip, clip.clamped(table.time or 0.0) if table.frame is None else clip.time_of(table.frame)
         if table.frame:
             advice = f"; choose a clip, such as {rig.clips[0].name}" if rig.clips else ""
             raise InputError(
                 f"frame {table.frame} is out of range: the reference pose has only frame 0{advice}"
             )
-        return None, 0.0
-    return clip, clip.clamped(table.time or 0.0) if table.frame is None else clip.time_of(table.frame)
+    return None, 0.0

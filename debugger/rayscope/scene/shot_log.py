@@ -7,7 +7,8 @@ from rayscope.errors import InputError
 from rayscope.formats.shots import read_shots
 from rayscope.hits.logged import Comparison, compare_shots
 from rayscope.progress import Progress, unwatched
-from rayscope.scene.resolve import Moment, Setup
+from rayscope.rig.clip import Moment
+from rayscope.scene.resolve import Setup
 
 
 def compare_log(setup: Setup, path: Path, moment: Moment, progress: Progress = unwatched) -> Comparison:

@@ -24,7 +24,12 @@ class ZoneSet:
 
     def entries(self, settings: RigSettings, sets: Sequence["ZoneSet"]) -> list[ZoneSettings]:
         """The scene's zones that belong to it."""
-        return [entry for entry in settings.zones if (entry.zone_set or sets[0].name) == self.name]
+        owners = (named_set(sets, entry.zone_set or None) for entry in settings.zones)
+        return [
+            entry
+            for entry, owner in zip(settings.zones, owners, strict=True)
+            if owner and owner.name == self.name
+        ]
 
     def next_index(self, taken: Sequence[int]) -> int:
         # Hitpoints(0) is kept for the bounds.
@@ -49,12 +54,17 @@ def zone_sets(files: Sequence[RigFile]) -> tuple[ZoneSet, ...]:
     return (ZoneSet("hitpoints", "scene"),)
 
 
-def chosen_set(sets: Sequence[ZoneSet], name: str | None) -> ZoneSet:
+def named_set(sets: Sequence[ZoneSet], name: str | None) -> ZoneSet | None:
+    """Without a name, the first. A `.qc`'s first set answers to `hitpoints` too."""
     for each in sets:
         if name is None or each.name.casefold() == name.casefold():
             return each
-    if name == "hitpoints" and sets[0].kind == "hitbox":
-        return sets[0]
+    return sets[0] if name and name.casefold() == "hitpoints" and sets[0].kind == "hitbox" else None
+
+
+def chosen_set(sets: Sequence[ZoneSet], name: str | None) -> ZoneSet:
+    if found := named_set(sets, name):
+        return found
     raise InputError(f'these files have no zones "{name}", only {", ".join(each.name for each in sets)}')
 
 
@@ -72,8 +82,6 @@ def overridden(zone_set: ZoneSet, entries: Sequence[ZoneSettings]) -> tuple[Zone
             zones[index] = replace(zones[index], **values)
         elif entry.bone is not None:
             zones[index] = Zone(index=index, kind=zone_set.kind, **values)
-        elif entry.index is None:
-            raise InputError('a zone in the scene needs a "bone", or the "index" of a zone of the files')
     if len(zones) > MOST_ZONES:
         raise InputError(f"{len(zones):,} zones are over the limit of {MOST_ZONES:,}")
     return tuple(zone for _, zone in sorted(zones.items()))

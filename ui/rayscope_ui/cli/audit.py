@@ -1,6 +1,8 @@
 """`rayscope audit`"""
 
 import shlex
+from collections.abc import Mapping
+from typing import Any
 
 import click
 
@@ -11,6 +13,19 @@ from rayscope.values import counted
 from rayscope_ui.cli.options import json_option
 from rayscope_ui.cli.output import FOUND_SOMETHING, print_json, print_warnings, progress_bar
 from rayscope_ui.cli.rig_options import online_option, takes_rig, weapon_options
+
+
+def _typed_options(params: Mapping[str, Any]) -> list[str]:
+    """Those that a trace must repeat, to show what the audit saw."""
+    flags = {"zone_set": "--zones", **{name: f"--{name}" for name in ("test", "rule", "round", "damage")}}
+    words = [
+        word for name, flag in flags.items() if params[name] is not None for word in (flag, str(params[name]))
+    ]
+    if params["clip"] == "":
+        words += ["--clip", ""]
+    if params["squared_radius"] is not None:
+        words.append("--squared-radius" if params["squared_radius"] else "--plain-radius")
+    return words
 
 
 @click.command("audit")
@@ -34,8 +49,7 @@ def command(_opened: Opened, setup: Setup, as_json: bool) -> None:
     if as_json:
         print_json({"findings": [finding.report() for finding in findings], "frames": len(frames)})
     else:
-        typed = {name: context.params[name] for name in ("test", "rule")}
-        judged = [word for name, value in typed.items() if value for word in (f"--{name}", value)]
+        judged = _typed_options(context.params)
         for finding in findings:
             click.echo(f"{click.style(finding.kind, bold=True)}: {finding.message}")
             if finding.origin and finding.direction:

@@ -6,7 +6,7 @@ from typing import get_args
 import click
 
 from rayscope.errors import InputError
-from rayscope.hits.coverage import DEFAULT_SIZE, MOST_SIZE, coverage
+from rayscope.hits.coverage import DEFAULT_SIZE, MOST_SIZE, Coverage, coverage
 from rayscope.scene.opening import Opened
 from rayscope.scene.resolve import Setup
 from rayscope.scene.rig_tables import CoverageColours
@@ -14,6 +14,7 @@ from rayscope.values import Vec3, figure
 from rayscope_ui.cli.options import FILE, VEC3, json_option
 from rayscope_ui.cli.output import print_json, print_table, print_warnings
 from rayscope_ui.cli.rig_options import takes_rig, weapon_options
+from rayscope_ui.qt_setup import pin_environment, require_qt
 
 
 @click.command("coverage")
@@ -47,11 +48,9 @@ def command(
     result = coverage(setup.body, heading, setup.options(), size)
     if not setup.body.zones:
         print_warnings(["these files have no zones; `rayscope fit` makes some"])
-    if output:
-        from rayscope_ui.hits.coverage_image import save_coverage
-
-        save_coverage(result, colour or setup.scene.view.coverage or "zone", output)
     report = result.report()
+    if output:
+        report["legend"] = _saved(result, colour or setup.scene.view.coverage or "zone", output)
     if as_json:
         print_json(report)
         return
@@ -71,3 +70,21 @@ def command(
         f"Silhouette {figure(result.silhouette, 4)} units²  ·  {twice:.1%} of it pays in several zones  ·  "
         f"{figure(result.mean_damage, 3)} damage on average"
     )
+    if output:
+        click.echo(f"\nWrote {output}. Its colours:")
+        for entry in report["legend"]:
+            red, green, blue = bytes.fromhex(entry["colour"][1:])
+            click.echo(f"{click.style('  ', bg=(red, green, blue))} {entry['colour']}  {entry['label']}")
+        if result.overlap_area:
+            click.echo("   stripes  pays twice")
+
+
+def _saved(result: Coverage, colours: CoverageColours, path: Path) -> list[dict[str, str]]:
+    """Saves the map, and gives its legend: the picture has a pixel for each ray, and no room for one."""
+    pin_environment()
+    require_qt()
+    from rayscope_ui.hits.coverage_image import coloured, save_coverage
+
+    save_coverage(result, colours, path)
+    shown = coloured(result, colours)
+    return [{"colour": ink.name(), "label": f"{shown.title}: {label}"} for ink, label in shown.legend]

@@ -2,7 +2,6 @@
 
 import click
 
-from rayscope.errors import InputError
 from rayscope.geometry.ray import Ray
 from rayscope.hits.headshot import check_head
 from rayscope.scene.opening import Opened
@@ -21,11 +20,10 @@ from rayscope_ui.cli.rig_options import head_options, takes_rig
 @json_option
 def command(_opened: Opened, setup: Setup, loc: Vec3, ray: Vec3, as_json: bool) -> None:
     """The head check (IsHeadShot), step by step."""
-    if not any(ray):
-        raise InputError("--ray must not be zero")
+    shot = Ray.of(loc, ray, names=("--loc", "--ray"))
     if not setup.character.actor.has_head_settings:
         print_warnings(["these files set no HeadBone or HeadRadius, so no shot is a head shot"])
-    check = check_head(setup.body, Ray.of(loc, ray), setup.options())
+    check = check_head(setup.body, shot, setup.options())
     if as_json:
         print_json(check.report())
     else:

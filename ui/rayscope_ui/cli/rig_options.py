@@ -9,9 +9,10 @@ from typing import Any, get_args
 import click
 from msgspec import structs
 
-from rayscope.errors import InputError
+from rayscope.errors import InputError, choices, place_of
 from rayscope.hits.damage import Rule
 from rayscope.hits.options import Test
+from rayscope.scene.checking import shot_title
 from rayscope.scene.editing import posed
 from rayscope.scene.opening import open_files
 from rayscope.scene.resolve import Setup
@@ -107,12 +108,14 @@ def chosen_shot(setup: Setup, origin: Any, direction: Any, shot_name: str | None
     """The ray of `ray_options`: typed, or a shot of the scene."""
     shots = setup.scene.shots
     if origin is not None and direction is not None:
+        if shot_name is not None:
+            raise InputError("give --shot, or --origin and --direction, not both")
         return Shot(origin=origin, direction=direction)
     if origin is not None or direction is not None or not shots:
         raise InputError("give --origin and --direction, or a scene with a shot")
-    for shot in shots:
-        if shot_name in (None, shot.name):
-            return shot
-    raise InputError(
-        f'there is no shot "{shot_name}"; the shots are {", ".join(shot.name for shot in shots)}'
-    )
+    if shot_name is None:
+        return shots[0]
+    titles = [shot_title(shot, place) for place, shot in enumerate(shots)]
+    if (place := place_of(shot_name, titles)) is None:
+        raise InputError(f'there is no shot "{shot_name}"{choices(shot_name, titles, "shots")}')
+    return shots[place]

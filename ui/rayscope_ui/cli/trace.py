@@ -51,7 +51,7 @@ def command(
     if log and one_ray:
         raise InputError("--shots takes its rays from the file, so leave out the options for one ray")
     if log is None and setup.scene.shot_log and not one_ray:
-        log = opened.folder / setup.scene.shot_log
+        log = opened.file(setup.scene.shot_log, ["shot_log"])
     if log:
         trace_log(setup, log, as_json)
         return
@@ -60,7 +60,10 @@ def command(
         shot = structs.replace(shot, length=length)
     if server_age is not None or server_clip is not None:
         require_not_negative("server-age", server_age or 0.0)
-        rig = structs.replace(setup.settings, server=ServerSettings(age=server_age or 0.0, clip=server_clip))
+        typed = {"age": server_age, "clip": server_clip}
+        values = (setup.settings.server or ServerSettings()).given()
+        values |= {key: value for key, value in typed.items() if value is not None}
+        rig = structs.replace(setup.settings, server=ServerSettings(**values))
         setup = replace(setup, scene=structs.replace(setup.scene, rig=rig))
     result = setup.trace(shot)
     print_warnings(result.warnings)

@@ -12,7 +12,7 @@ from rayscope.geometry.transforms import Floats, normalised, perpendiculars
 from rayscope.hits.audit.finding import Check, Finding, Subject, across, length, listed, named
 from rayscope.hits.barrage import cast_rays
 from rayscope.hits.character import Body
-from rayscope.hits.fit import decimals_for
+from rayscope.hits.fit import placing_decimals
 from rayscope.hits.headshot import head_sphere
 from rayscope.values import figure
 
@@ -123,7 +123,7 @@ class OnlineHead(Check):
             return
         middle = (centres.min(axis=0) + centres.max(axis=0)) / 2
         offset = (middle - character.location) @ rig.actor_axes * character.unreal_flip
-        decimals = decimals_for(subject.size)
+        decimals = placing_decimals(subject.size)
         parts = ",".join(
             f"{axis}={figure(round(part, decimals))}"
             for axis, part in zip("XYZ", offset.tolist(), strict=True)

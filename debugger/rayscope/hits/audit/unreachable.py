@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from rayscope.hits.character import Body
 
 _OUTWARD = all_round(60)
 _JUST_INSIDE = 0.98
+_MOST_EXPLAINED = 8
+"""Unknown bones, and buried zones, that get a finding each. The rest share one."""
 
 
 class Unreachable(Check):
@@ -20,9 +23,12 @@ class Unreachable(Check):
 
     def __init__(self, subject: Subject) -> None:
         super().__init__(subject)
+        # The distance test makes a sphere of a cylinder, which then needs no height.
         solids = subject.options.solids(subject.rest)
-        round_ended = np.array([shape in ("capsule", "sphere") for shape in solids.shapes], bool)
-        self._flat = np.where(round_ended, solids.sizes[:, 1], solids.sizes.min(axis=1, initial=np.inf)) <= 0
+        tested = (
+            replace(zone, shape=shape) for zone, shape in zip(subject.rest.zones, solids.shapes, strict=True)
+        )
+        self._flat = np.array([not zone.has_volume for zone in tested], bool)
         self._hidden = ~self._flat
 
     def look(self, body: Body, frame: int) -> None:
@@ -40,7 +46,8 @@ class Unreachable(Check):
 
     def findings(self) -> Iterator[Finding]:
         subject, character = self.subject, self.subject.character
-        for name in character.unknown_bones:
+        unknown = character.unknown_bones
+        for name in unknown[:_MOST_EXPLAINED]:
             zones = tuple(zone for zone in character.zones if zone.bone == name)
             lost = listed([f"zone {zone.index}" for zone in zones] or ["the head"])
             hint = (
@@ -50,14 +57,22 @@ class Unreachable(Check):
             yield subject.finding(
                 "unreachable", f'No shot can hit {lost}: there is no bone "{name}"{hint}', zones
             )
+        if rest := dict.fromkeys(unknown[_MOST_EXPLAINED:]):
+            message = f"The skeleton also lacks {listed(list(rest))}. Open the right one, or map its bones."
+            zones = tuple(zone for zone in character.zones if zone.bone in rest)
+            yield subject.finding("unreachable", message, zones)
         if flat := tuple(subject.rest.zones[row] for row in np.flatnonzero(self._flat)):
             message = f"{listed([named(zone) for zone in flat])} {'have' if flat[1:] else 'has'} no volume."
             yield subject.finding("unreachable", f"{message} Set a size and a scale above 0.", flat)
         if self._hidden.any():
             clip = subject.clip
             body = character.body(clip, clip.time_of(subject.frames[0]) if clip else 0.0)
-            for row in np.flatnonzero(self._hidden).tolist():
+            rows = np.flatnonzero(self._hidden).tolist()
+            for row in rows[:_MOST_EXPLAINED]:
                 yield self._buried(body, row)
+            if zones := tuple(body.zones[row] for row in rows[_MOST_EXPLAINED:]):
+                message = f"No shot counts for {listed([named(zone) for zone in zones])} either."
+                yield subject.finding("unreachable", message, zones)
 
     def _buried(self, body: Body, row: int) -> Finding:
         subject, centre = self.subject, body.solids.centres[row]
