@@ -80,3 +80,41 @@ def test_only_commands_that_draw_import_qt():
     )
     assert "rayscope.hits.audit" in done.stderr
     assert "PySide6" not in done.stderr
+
+
+def test_a_line_from_a_web_page_reads_and_is_edited_as_a_typed_one(cli, tmp_path):
+    typed = ' Hitpoints(1) = (PointRadius=5, PointHeight=2, PointScale=1, PointBone="head")'
+    (tmp_path / "A.uc").write_text(typed)
+    pasted = typed.replace(" ", "\N{NO-BREAK SPACE}").replace('"head"', "“head”")
+    (tmp_path / "B.uc").write_text(pasted, "utf-8")
+    assert cli("pose", tmp_path / "B.uc", "--json").report == cli("pose", tmp_path / "A.uc", "--json").report
+    cli("edit", tmp_path / "B.uc", "--zone", 1, "--set", "radius=6")
+    assert (tmp_path / "B.uc").read_text("utf-8") == pasted.replace("=5", "=6")
+
+
+BONE = '$definebone "root" "" 0 0 0 0 0 0\n'
+HBOX = '$hbox 1 "root" -1 -1 -1 1 1 1\n'
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "words"),
+    [
+        ("A.uc", "Health=5\rHeadRadius=x\r", 'line 2: HeadRadius: "x" is not a number'),
+        ("A.uc", "HeadRadius=5\nColOffset=(X=1,W=2)", 'line 2: ColOffset has X, Y and Z, so "W" is not read'),
+        ("A.uc", "class A extends Pawn;\ndefaultproperties\n{\nHitpoint(1)=()\n}", "have no zones"),
+        ("a.qc", BONE + HBOX + "0 0 0 4", "line 3: a $hbox's angles and radius"),
+    ],
+)
+def test_nothing_is_dropped_in_silence(cli, tmp_path, name, text, words):
+    (tmp_path / name).write_bytes(text.encode())
+    assert words in cli("trace", tmp_path / name, *CHEST).stderr
+
+
+def test_sets_that_differ_only_in_case_stay_apart(cli, tmp_path):
+    (tmp_path / "a.qc").write_text(f'{BONE}$hboxset "A"\n{HBOX}$hboxset "a"\n{HBOX * 2}')
+    assert len(cli("pose", tmp_path / "a.qc", "--zones", "a", "--json").report["zones"]) == 2
+
+
+def test_an_unknown_head_bone_is_not_blamed_on_the_zones_file(cli, tmp_path):
+    (tmp_path / "a.qc").write_text(BONE + HBOX)
+    assert cli("pose", tmp_path / "a.qc", MONSTER).stderr.startswith("Warning: there is no bone")

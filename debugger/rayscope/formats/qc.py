@@ -61,6 +61,8 @@ def _hbox_line(command: Command) -> HboxLine:
     extra: list[Word] = []
     for word in words[8:]:
         if word.starts_line:
+            if _STARTS_AS_NUMBER.match(word.keyword):
+                raise word.error("a $hbox's angles and radius must be on the line of its last point")
             break
         extra.append(word)
     numbers = words[2:8] + [word for word in extra if _STARTS_AS_NUMBER.match(word.keyword)]

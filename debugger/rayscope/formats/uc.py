@@ -150,6 +150,16 @@ def _passed_over(found: ClassText) -> Iterator[str]:
             if meant := nearest(name[:40], names.values(), count=1, cutoff=0.85):
                 cause = f'the field {quoted(name)} is not read; did you mean "{meant[0]}"?'
                 yield located(cause, source.path, source.line_at(span.start))
+    vectors = {
+        known.key: known.name
+        for properties in (ACTOR_PROPERTIES, *ZONE_PROPERTIES.values())
+        for known in properties.values()
+        if known.form == "vector"
+    }
+    strays = [key for key in found.values if key[1:] and key[-2] in vectors and key[-1] not in AXES]
+    for key in strays[:_MOST_FIELDS_CHECKED]:
+        cause = f"{vectors[str(key[-2])]} has X, Y and Z, so {quoted(str(key[-1]).upper())} is not read"
+        yield located(cause, source.path, source.line_at(found.values[key].start))
 
 
 def read_uc(path: Path) -> RigFile:

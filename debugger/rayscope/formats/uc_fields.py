@@ -71,7 +71,7 @@ def unquoted(written: str) -> str:
     """The name within `"name"`, `'name'` or `Class'name'`."""
     if written.endswith("'"):
         return written[:-1].partition("'")[2]
-    return written.strip('"')
+    return written.strip('"“”')
 
 
 def type_name(zone_type: ZoneType) -> str:

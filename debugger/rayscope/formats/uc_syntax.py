@@ -77,7 +77,8 @@ def _blank_comments(source: TextFile) -> str:
             raise source.error('this "/*" comment is never closed', match.start())
         return "\n".join(" " * len(line) for line in match[0].split("\n")) if match[1] else match[0]
 
-    return _COMMENT_OR_STRING.sub(blank, source.text)
+    # Lines that are copied from a web page have no-break spaces.
+    return _COMMENT_OR_STRING.sub(blank, source.text.replace("\N{NO-BREAK SPACE}", " "))
 
 
 def parse_class(source: TextFile) -> ClassText:

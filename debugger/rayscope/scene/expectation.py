@@ -48,7 +48,8 @@ def _compare(want: Any, got: Any, tolerance: float, where: str) -> Iterator[Diff
             if key in got:
                 yield from _compare(value, got[key], tolerance, inner)
             else:
-                yield Difference(inner, _shown(value), f"no such field{suggestion(key, got)}")
+                hint = "; put it beside the expect" if key == "tolerance" else suggestion(key, got)
+                yield Difference(inner, _shown(value), f"no such field{hint}")
     elif isinstance(want, list | tuple) and isinstance(got, list) and len(want) == len(got):
         for place, pair in enumerate(zip(want, got, strict=True)):
             yield from _compare(*pair, tolerance, f"{where}[{place}]")

@@ -42,9 +42,11 @@ def scene_warnings(
 def _unknown_bones(character: Character, zone_set: ZoneSet) -> Iterator[str]:
     rig, unknown = character.rig, character.unknown_bones
     source = zone_set.file.path if zone_set.file else None
+    in_source = {zone.bone for zone in zone_set.zones}
     for name in unknown[:_MOST_BONES]:
         hint = suggestion(name, (known for known in rig.anchor_names if known != name), count=3)
-        yield located(f'there is no bone "{name}", so what is on it is left out{hint}', source)
+        cause = f'there is no bone "{name}", so what is on it is left out{hint}'
+        yield located(cause, source if name in in_source else None)
     if more := len(unknown[_MOST_BONES:]):
         yield located(f"the skeleton lacks {counted(more, 'more bone')}; is it the right one?", source)
     named = [

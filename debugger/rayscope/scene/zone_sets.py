@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from rayscope.errors import InputError
+from rayscope.errors import InputError, place_of
 from rayscope.formats.rig_file import RigFile
 from rayscope.hits.zone import MOST_ZONES, Zone, ZoneKind
 from rayscope.scene.rig_tables import RigSettings, ZoneSettings
@@ -56,9 +56,9 @@ def zone_sets(files: Sequence[RigFile]) -> tuple[ZoneSet, ...]:
 
 def named_set(sets: Sequence[ZoneSet], name: str | None) -> ZoneSet | None:
     """Without a name, the first. A `.qc`'s first set answers to `hitpoints` too."""
-    for each in sets:
-        if name is None or each.name.casefold() == name.casefold():
-            return each
+    place = 0 if name is None else place_of(name, [each.name for each in sets])
+    if place is not None:
+        return sets[place]
     return sets[0] if name and name.casefold() == "hitpoints" and sets[0].kind == "hitbox" else None
 
 

@@ -11,8 +11,8 @@ from rayscope.scene.opening import Opened
 from rayscope.scene.resolve import Setup
 from rayscope.values import counted
 from rayscope_ui.cli.options import json_option
-from rayscope_ui.cli.output import FOUND_SOMETHING, print_json, print_warnings, progress_bar
-from rayscope_ui.cli.rig_options import online_option, takes_rig, weapon_options
+from rayscope_ui.cli.output import FOUND_SOMETHING, print_json, progress_bar
+from rayscope_ui.cli.rig_options import online_option, takes_rig, warn_without_zones, weapon_options
 
 
 def _typed_options(params: Mapping[str, Any]) -> list[str]:
@@ -42,8 +42,8 @@ def command(_opened: Opened, setup: Setup, as_json: bool) -> None:
     frames = range(clip.frames if clip else 1)
     if clip and (context.params["frame"], context.params["time"]) != (None, None):
         frames = frames[clip.frame_at(setup.time) :][:1]
-    if not character.zones and not character.actor.has_head_settings:
-        print_warnings(["these files have no zones to audit; `rayscope fit` makes some"])
+    if not character.actor.has_head_settings:
+        warn_without_zones(setup)
     with progress_bar("Auditing") as progress:
         findings = audit(character, clip, setup.options(), progress, frames)
     if as_json:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from rayscope.errors import located
 from rayscope.scene.checking import check_scene
 from rayscope.scene.opening import open_scene
 from rayscope.scene.writing import write_scene
@@ -23,7 +24,7 @@ def command(scenes: tuple[Path, ...], update: bool, as_json: bool) -> None:
     results = [(opened, check_scene(opened)) for opened in map(open_scene, scenes)]
     rows = []
     for path, (opened, result) in zip(scenes, results, strict=True):
-        print_warnings(result.warnings)
+        print_warnings(located(warning, path if scenes[1:] else None) for warning in result.warnings)
         now = result.checks
         if update and result.updated != opened.scene:
             write_scene(result.updated, path, opened.text)

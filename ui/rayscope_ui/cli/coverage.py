@@ -12,8 +12,8 @@ from rayscope.scene.resolve import Setup
 from rayscope.scene.rig_tables import CoverageColours
 from rayscope.values import Vec3, figure
 from rayscope_ui.cli.options import FILE, VEC3, json_option
-from rayscope_ui.cli.output import print_json, print_table, print_warnings
-from rayscope_ui.cli.rig_options import takes_rig, weapon_options
+from rayscope_ui.cli.output import print_json, print_table
+from rayscope_ui.cli.rig_options import takes_rig, warn_without_zones, weapon_options
 from rayscope_ui.qt_setup import pin_environment, require_qt
 
 
@@ -46,8 +46,7 @@ def command(
         raise InputError("the map's name must end in .png", output)
     heading = -setup.character.rig.forward + 0.0 if direction is None else direction
     result = coverage(setup.body, heading, setup.options(), size)
-    if not setup.body.zones:
-        print_warnings(["these files have no zones; `rayscope fit` makes some"])
+    warn_without_zones(setup)
     report = result.report()
     if output:
         report["legend"] = _saved(result, colour or setup.scene.view.coverage or "zone", output)

@@ -104,6 +104,11 @@ def takes_rig(command: Command) -> Command:
     return run
 
 
+def warn_without_zones(setup: Setup) -> None:
+    if not setup.character.zones:
+        print_warnings(["these files have no zones; `rayscope fit` makes some"])
+
+
 def chosen_shot(setup: Setup, origin: Any, direction: Any, shot_name: str | None) -> Shot:
     """The ray of `ray_options`: typed, or a shot of the scene."""
     shots = setup.scene.shots

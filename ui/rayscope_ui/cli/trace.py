@@ -18,7 +18,14 @@ from rayscope.values import require_not_negative
 from rayscope_ui.cli.logged_shots import trace_log
 from rayscope_ui.cli.options import FILE, NUMBER, json_option
 from rayscope_ui.cli.output import print_json, print_table, print_warnings
-from rayscope_ui.cli.rig_options import chosen_shot, head_options, ray_options, takes_rig, weapon_options
+from rayscope_ui.cli.rig_options import (
+    chosen_shot,
+    head_options,
+    ray_options,
+    takes_rig,
+    warn_without_zones,
+    weapon_options,
+)
 
 
 @click.command("trace")
@@ -50,6 +57,8 @@ def command(
     one_ray = any(value is not None for value in (*ray.values(), length, server_age, server_clip))
     if log and one_ray:
         raise InputError("--shots takes its rays from the file, so leave out the options for one ray")
+    if not setup.character.actor.has_head_settings:
+        warn_without_zones(setup)
     if log is None and setup.scene.shot_log and not one_ray:
         log = opened.file(setup.scene.shot_log, ["shot_log"])
     if log:

@@ -13,7 +13,13 @@ from rayscope.scene.rig_tables import VolleySettings
 from rayscope.values import counted, figure
 from rayscope_ui.cli.options import NUMBER, json_option
 from rayscope_ui.cli.output import print_json, print_table
-from rayscope_ui.cli.rig_options import chosen_shot, ray_options, takes_rig, weapon_options
+from rayscope_ui.cli.rig_options import (
+    chosen_shot,
+    ray_options,
+    takes_rig,
+    warn_without_zones,
+    weapon_options,
+)
 
 _ZONE_COLUMNS = ("index", "bone", "type", "pellets", "damage")
 
@@ -36,6 +42,7 @@ def command(_opened: Opened, setup: Setup, as_json: bool, **given: Any) -> None:
     typed = {name: given.pop(name) for name in settings}
     settings |= {name: value for name, value in typed.items() if value is not None}
     shot = chosen_shot(setup, **given)
+    warn_without_zones(setup)
     volley = fire_volley(
         setup.character.body(*setup.moment(shot)), shot.ray(), setup.options(shot), **settings
     )
