@@ -248,9 +248,8 @@ def test_saving_into_a_qc_keeps_in_the_scene_only_what_it_cannot_hold(open_windo
 def test_a_dropped_skeleton_joins_the_zones_and_can_be_taken_out(open_window, tmp_path):
     joint = "JOINT head\n{\nOFFSET 0 50 0\nCHANNELS 0\n}"
     motion = "MOTION\nFrames: 2\nFrame Time: 0.1\n0 0 0\n5 0 0\n"
-    (tmp_path / "hop.bvh").write_text(
-        f"HIERARCHY\nROOT hip\n{{\nOFFSET 0 0 0\nCHANNELS 3 Xposition Yposition Zposition\n{joint}\n}}\n{motion}"
-    )
+    root = "ROOT hip\n{\nOFFSET 0 0 0\nCHANNELS 3 Xposition Yposition Zposition"
+    (tmp_path / "hop.bvh").write_text(f"HIERARCHY\n{root}\n{joint}\n}}\n{motion}")
     window = open_window(sample_path("Soldier.uc"))
     drop(window, tmp_path / "hop.bvh")
     assert (window.widget("clip").currentText(), *centre_of(window, "head")) == ("hop", 2, 50, 0)

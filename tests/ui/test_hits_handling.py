@@ -9,7 +9,19 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QToolTip
 
 from rayscope_samples import sample_path
-from tests.ui.driving import LEFT, choose, click, click_row, drop, press, reach, trigger, type_into
+from tests.ui.driving import (
+    LEFT,
+    answering,
+    choose,
+    click,
+    click_row,
+    drag,
+    drop,
+    press,
+    reach,
+    trigger,
+    type_into,
+)
 from tests.ui.hits_driving import centre_of, click_at, handle, pixel_of, rows, text, zone_named
 
 METRES = """\
@@ -43,8 +55,15 @@ def test_a_second_click_selects_the_zone_behind_and_the_tooltip_names_them_all(o
     assert seen in (["lthigh", "rthigh", "lthigh"], ["rthigh", "lthigh", "rthigh"])
     viewport, pixel = window.widget("viewport"), pixel_of(window, knee)
     QApplication.sendEvent(viewport, QHelpEvent(QEvent.Type.ToolTip, pixel, viewport.mapToGlobal(pixel)))
-    assert all(f"{name}: leg, ×0.4" in QToolTip.text() for name in seen)
+    assert all(f"{name}: leg, ×0.4" in " ".join(QToolTip.text().split()) for name in seen)
     QToolTip.hideText()
+
+
+def test_the_body_turns_on_the_spot_when_orbited(open_window):
+    window = open_window()
+    before = pixel_of(window, centre_of(window, "spine"))
+    drag(window.widget("viewport"), QPoint(600, 300), QPoint(800, 300))
+    assert (pixel_of(window, centre_of(window, "spine")) - before).manhattanLength() < 15
 
 
 def test_escape_takes_back_the_drag_under_way(open_window):
@@ -120,6 +139,17 @@ def test_a_capsule_without_length_does_not_become_a_flat_cylinder(small):
     click(small, "zone_more")
     choose(small, "zone_shape", "cylinder")
     assert zone_named(small, "ValveBiped.Bip01_Head1").height == 0.0734
+
+
+def test_turning_a_box_warns_that_an_older_compiler_will_not_read_it(open_window, tmp_path):
+    (tmp_path / "boxes.qc").write_text(METRES.partition("$hbox 1")[0])
+    window = open_window(tmp_path / "boxes.qc")
+    press(window, "E")
+    press(window, "Ctrl+A")
+    type_into(window, "zone_rotation", "0 30 0")
+    with answering("Cancel") as said:
+        click(window, "save_back")
+    assert "older model compilers" in said[0]
 
 
 def test_a_bare_skeleton_asks_for_zones_and_does_not_pass_the_audit(open_window, tmp_path):

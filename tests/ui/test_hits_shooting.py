@@ -188,6 +188,10 @@ def test_a_pin_turns_red_when_an_edit_breaks_it(open_window):
     assert rows(window, "shots")[0][1] == "✗ broken"
     assert window.widget("shot_pin_state").property("tone") == "bad"
     assert text(window, "shot_pin_differences") == "damage: expected 160, got 180"
+    type_into(window, "zone_height", "1")
+    assert text(window, "shot_pin_differences").endswith(
+        "expected rupperarm + upperspine + lupperarm, got upperspine + lupperarm"
+    )
     click_row(window, "shots", 0)
     assert (window.widget("clip").currentText(), text(window, "hits_time")[:7]) == ("walk", "frame 6")
 

@@ -1,5 +1,6 @@
 """Moving the scene's changes into the game's own files."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +16,14 @@ from rayscope.scene.zone_edits import with_zones
 
 _AS_WRITTEN = 1e-5
 """Files hold a few decimals, so a value this near was saved."""
+_NEWER_HBOX = (
+    "This file had only plain boxes. A turned box or a capsule adds angles and a radius to $hbox, "
+    "which older model compilers do not read."
+)
+
+
+def _plain(zones: Iterable[Zone]) -> bool:
+    return all(zone.shape == "box" and not any(zone.rotation) for zone in zones)
 
 
 def plan(setup: Setup) -> SavePlan:
@@ -37,6 +46,13 @@ def plan(setup: Setup) -> SavePlan:
         hitbox_set=zone_set.name if zone_set.kind == "hitbox" and zone_set.zones else None,
         squared_radius=character.squared_radius,
     )
+    if (
+        zone_set.kind == "hitbox"
+        and zone_set.zones
+        and _plain(zone_set.zones)
+        and not _plain(character.zones)
+    ):
+        zones = SavePlan(zones.patches, (*zones.unsaved, _NEWER_HBOX))
     if holder is zone_set.file:
         return zones
     values = plan_save(holder, holder.hitpoints, actor, kind="hitpoint")

@@ -66,10 +66,13 @@ class Camera:
         """The point under a pixel, at the target's depth."""
         return self.target + self.in_world(floats(pixel) - floats(self.pixels) / 2)
 
-    def orbited(self, yaw: float, pitch: float) -> Self:
-        return replace(
+    def orbited(self, yaw: float, pitch: float, about: Floats | None = None) -> Self:
+        """The point `about`, or else the target, keeps its pixel."""
+        about = self.target if about is None else about
+        turned = replace(
             self, yaw=(self.yaw + yaw + 180) % 360 - 180, pitch=min(max(self.pitch + pitch, -90), 90)
         )
+        return replace(turned, target=about + self.axes @ (self.target - about) @ turned.axes)
 
     def panned(self, pixels: ArrayLike) -> Self:
         return replace(self, target=self.target - self.in_world(pixels))

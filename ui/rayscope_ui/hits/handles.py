@@ -221,16 +221,22 @@ def handle_at(offered: list[Handle], camera: Camera, pixel: Floats) -> Handle | 
     return min((handle for handle in offered if distance(handle) <= GRAB_PIXELS), key=distance, default=None)
 
 
+def _clearest_point(camera: Camera, handle: Handle, offered: list[Handle]) -> Floats:
+    """Where a ring lies farthest from the others on the screen. A grip has only its one point."""
+    others = [other.points for other in offered if other is not handle] or [handle.points]
+    apart = camera.on_screen(handle.points[:, None] - np.concatenate(others))
+    return floats(handle.points[np.linalg.norm(apart, axis=2).min(axis=1).argmax()])
+
+
 def paint_handles(canvas: Canvas, offered: list[Handle], hovered: str | None) -> None:
     for handle in offered:
         if len(handle.points) > 1:
             width = 3.4 if handle.name == hovered else 2
             for stroke in (pen(canvas.look.canvas, width + 2), pen(handle.ink, width)):
                 canvas.lines(handle.points[:-1], handle.points[1:], stroke)
-    for place, handle in enumerate(offered):
+    for handle in offered:
         width = 3 if handle.name == hovered else 1.6
-        # A ring's letter sits between the places where the other rings cross it.
-        grip = handle.points[len(handle.points) * (1 + 2 * place) // 8 % len(handle.points)]
+        grip = _clearest_point(canvas.camera, handle, offered)
         if handle.root is not None:
             canvas.lines(handle.root, grip, pen(handle.ink, width))
         if handle.name != "tip" or handle.name == hovered:

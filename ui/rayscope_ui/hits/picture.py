@@ -204,6 +204,8 @@ def _paint_captions(canvas: Canvas, bench: Bench) -> None:
         "Dashed, upright: the collision": bench.collision
         and len(snapshot.body.character.collision)
         and bench.page != "volley",
+        "Spheres: zones as the distance test sees them": snapshot.options.test == "distance"
+        and snapshot.body.zones,
         "Stand-in skeleton (approximate)": snapshot.body.character.rig.is_standin,
     }
     text = "\n".join(caption for caption, applies in captions.items() if applies)

@@ -84,7 +84,8 @@ def _perpendicular(canvas: Canvas, centre: Floats, foot: Floats, text: str, ink:
 
 
 def _compared(distance_squared: float, limit: float, name: str) -> str:
-    return f"d² {figure(distance_squared, 4)} {'<' if distance_squared < limit else '≥'} {name} {figure(limit, 4)}"
+    sign = "<" if distance_squared < limit else "≥"
+    return f"d² {figure(distance_squared, 4)} {sign} {name} {figure(limit, 4)}"
 
 
 def paint_passing(canvas: Canvas, passing: Passing) -> None:

@@ -175,7 +175,9 @@ class Viewport(QWidget):
             return super().event(event)
         zones = zones_under(self._bench.snapshot.body, self.camera, _pixel(QPointF(event.pos())))
         lines = [f"{zone.index}  {zone.label}: {zone.type}, ×{figure(zone.multiplier)}" for zone in zones]
-        QToolTip.showText(event.globalPos(), plain_tip("\n".join(lines)), self)
+        QToolTip.showText(
+            event.globalPos(), plain_tip("\n".join(lines).replace(" ", "\N{NO-BREAK SPACE}")), self
+        )
         return True
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -205,7 +207,16 @@ class Viewport(QWidget):
 
     def _steer(self, pixels: Floats, pans: bool) -> None:
         camera = self.camera
-        self.look(camera.panned(pixels) if pans else camera.orbited(*(pixels * _DEGREES_PER_PIXEL).tolist()))
+        yaw, pitch = (pixels * _DEGREES_PER_PIXEL).tolist()
+        self.look(camera.panned(pixels) if pans else camera.orbited(yaw, pitch, self._pivot(camera)))
+
+    def _pivot(self, camera: Camera) -> Floats | None:
+        """The body's middle, so that it turns on the spot. None when zoomed in, or for a volley."""
+        body = self._bench.snapshot.body
+        joints = body.pose.positions[shown_bones(body, everything=False)]
+        pixels = camera.project(joints)
+        whole = self._bench.page != "volley" and ((pixels >= 0) & (pixels <= camera.pixels)).all()
+        return floats(joints.mean(axis=0)) if whole else None
 
     def _hover(self, pixel: Floats) -> None:
         camera = self.camera

@@ -24,7 +24,10 @@ _COLUMNS = (
     Column("   The game", 200),
     Column("Our trace"),
 )
-_INVITATION = "Drop a CSV of the shots that your game logged, to see where it and our trace disagree."
+_INVITATION = (
+    "Drop a CSV of the shots that your game logged, to see where it and our trace disagree.\n"
+    "Columns: origin_x, _y, _z and direction_x, _y, _z; and frame, zone and damage if you have them."
+)
 
 
 class GamePage(Page):

@@ -18,7 +18,7 @@ class HeadPage(Page):
     def refresh(self) -> None:
         result = self.bench.snapshot.trace
         check = result and result.headshot
-        unset = "This rig has no head check. Choose a head bone in the Head check section, or drop a .uc file here."
+        unset = "This rig has no head check. Choose a head bone under Head check, or drop a .uc file here."
         self._table.empty_text = NO_SHOT if self.bench.setup.character.actor.has_head_settings else unset
         if not check:
             self._table.show_rows([])

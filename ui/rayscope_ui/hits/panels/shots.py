@@ -1,5 +1,6 @@
 """The list of shots, the selected one's ray, and its pin."""
 
+from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
@@ -7,21 +8,27 @@ from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 
 from rayscope.geometry.transforms import vec3
+from rayscope.progress import Progress
 from rayscope.scene.checking import shot_differences, shot_title
 from rayscope.scene.editing import free_name, spliced, with_pin, with_shot
 from rayscope.scene.expectation import Difference
+from rayscope.scene.reports import shot_report
 from rayscope.scene.resolve import Setup
 from rayscope.scene.rig_tables import Shot
 from rayscope.values import decimals_for
 from rayscope_ui.hits.bench import Bench
 from rayscope_ui.hits.body_painting import body_size, shown_bones
 from rayscope_ui.hits.panels.panel import Panel
+from rayscope_ui.jobs import SETTLE_MS, Job
 from rayscope_ui.theme import theme
 from rayscope_ui.widgets.controls import ToolButton, column, restyle, row
 from rayscope_ui.widgets.fields import NumberField, TextField, VectorField
 from rayscope_ui.widgets.form import Form
 from rayscope_ui.widgets.pin import PinBox
 from rayscope_ui.widgets.table import ROW_HEIGHT, Column, ResultTable, Row
+
+Pin = list[Difference] | None
+"""How a shot falls short of its pin. None: it has no pin."""
 
 
 class _ShotList(ResultTable):
@@ -41,7 +48,9 @@ class _ShotList(ResultTable):
 class ShotsPanel(Panel):
     def __init__(self, bench: Bench) -> None:
         super().__init__(bench)
-        self._pins: tuple[Setup | None, list[list[Difference] | None]] = None, []
+        self._checked: Setup | None = None
+        self._pins: list[Pin] = []
+        self._job = Job(self)
         self._list = _ShotList("shots", (Column("Shot", 156), Column("Pin", 60)))
         self._list.horizontalHeader().hide()
         self._list.setFixedHeight(3 * ROW_HEIGHT + 2)
@@ -72,11 +81,27 @@ class ShotsPanel(Panel):
         listing = row((self._list, 1), column(add, self._delete, None))
         self.arrange("shots", "Shots", listing, form, self._pin, expanded=True)
 
+    def _check_pins(self, setup: Setup) -> None:
+        """A changed shot is checked at once, and the rest after a pause: a drag must not wait for them."""
+        before, self._checked = self._checked.scene.shots if self._checked else (), setup
+        self._pins = [
+            self._pins[at] if (shot,) == before[at : at + 1] else _pin_of(setup, shot)
+            for at, shot in enumerate(setup.scene.shots)
+        ]
+        if any(shot.expect and shot in before for shot in setup.scene.shots):
+            self._job.start(partial(_pins_of, setup), self._show_pins, after_ms=SETTLE_MS)
+        else:
+            self._job.cancel()
+
+    def _show_pins(self, pins: list[Pin]) -> None:
+        self._pins = pins
+        self.refresh()
+
     def refresh(self) -> None:
         setup, place, shot = self.bench.setup, self.bench.shot_place, self.bench.shot
-        if self._pins[0] is not setup:
-            self._pins = setup, [shot_differences(setup, each) for each in setup.scene.shots]
-        pins = self._pins[1]
+        if self._checked is not setup:
+            self._check_pins(setup)
+        pins = self._pins
         self._list.show_rows(
             [
                 Row(
@@ -129,3 +154,30 @@ class ShotsPanel(Panel):
         if (place := self.bench.shot_place) is not None:
             free = dict.fromkeys(("expect", "tolerance", "clip", "frame", "time"))
             self.document.edit(with_shot(self.document.scene, place, **free), "Unpin a result")
+
+
+def _pins_of(setup: Setup, progress: Progress) -> list[Pin]:
+    pins = []
+    for place, shot in enumerate(setup.scene.shots):
+        progress(place / len(setup.scene.shots))
+        pins.append(_pin_of(setup, shot))
+    return pins
+
+
+def _pin_of(setup: Setup, shot: Shot) -> Pin:
+    """A list of hits is given by its bones: as JSON it would fill the panel."""
+    found = shot_differences(setup, shot)
+    if not (found and shot.expect):
+        return found
+    for place, difference in enumerate(found):
+        if difference.where == "hits":
+            expected, actual = (_bones(each["hits"]) for each in (shot.expect, shot_report(setup, shot)))
+            found[place] = Difference("hits", expected or difference.expected, actual)
+    return found
+
+
+def _bones(hits: object) -> str:
+    """Empty for an expectation, written by hand, that does not name them."""
+    if not isinstance(hits, list | tuple) or not all(isinstance(hit, dict) and "bone" in hit for hit in hits):
+        return ""
+    return " + ".join(str(hit["bone"] or "actor") for hit in hits) or "none"
