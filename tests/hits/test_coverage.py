@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from rayscope.errors import InputError
+from rayscope.geometry.ray import Ray
 from rayscope.geometry.transforms import normalised
 from rayscope.hits import coverage as module
 from rayscope.hits.barrage import cast_rays
@@ -16,6 +17,12 @@ from tests.geometry.peer import World
 from tests.hits.figures import changed, sample, still_life
 
 RULES = ["sum", "first", "highest", "energy"]
+
+
+def ray_at(result, row, column):
+    across, down = (np.array([column, row]) + 0.5 - result.size / 2) * (result.side / result.size)
+    point = result.centre + across * result.right - down * result.up
+    return Ray(point - 2 * result.body.solids.enclosure[1] * result.direction, result.direction)
 
 
 @pytest.fixture(scope="module")
@@ -47,7 +54,7 @@ def test_each_pixel_is_its_rays_trace(body, rule, test):
     options = TraceOptions(rule=rule, test=test)
     result = coverage(body, (-1, 0.6, -0.2), options, size=100)
     pixels = [(row, column) for row in range(3, 100, 9) for column in range(20, 85, 7)]
-    rays = [result.ray_at(*pixel) for pixel in pixels]
+    rays = [ray_at(result, *pixel) for pixel in pixels]
     cast = cast_rays(body, np.array([r.origin for r in rays]), np.array([r.direction for r in rays]), options)
     for place, (pixel, ray) in enumerate(zip(pixels, rays, strict=True)):
         traced = trace(body, ray, options)
@@ -95,6 +102,14 @@ def test_the_largest_map_needs_little_beyond_itself(body):
     assert peak - result.first.nbytes - result.damage.nbytes - result.overlap.nbytes < 50e6
 
 
+@pytest.mark.parametrize("radius", [1e-30, 1e24])
+def test_areas_hold_at_any_size(radius):
+    result = coverage(
+        still_life({"shape": "sphere", "radius": radius}).body(), (1, 0, 0), TraceOptions(), 128
+    )
+    assert result.areas[0] / radius**2 == pytest.approx(math.pi, rel=0.01)
+
+
 def test_no_zones_and_bad_input(body):
     bare = replace(body.character, zones=()).body()
     assert coverage(bare, (1, 0, 0), TraceOptions(), size=8).report()["silhouette"] == 0
@@ -123,7 +138,7 @@ def test_a_deep_pile_of_zones_pays_as_its_traces_do(rule):
     ]
     pile, options = still_life(*zones).body(), TraceOptions(rule=rule)
     result = coverage(pile, (1, 0.3, 0.2), options, size=9)
-    rays = [result.ray_at(*pixel) for pixel in np.ndindex(9, 9)]
+    rays = [ray_at(result, *pixel) for pixel in np.ndindex(9, 9)]
     cast = cast_rays(pile, np.array([r.origin for r in rays]), np.array([r.direction for r in rays]), options)
     traces = [trace(pile, ray, options) for ray in rays]
     assert result.damage.ravel().tolist() == cast.damage.tolist() == [each.damage for each in traces]

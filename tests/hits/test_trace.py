@@ -127,8 +127,12 @@ HEAD = Actor(
 def test_each_branch_of_the_head_check(loc, branch, distance_squared, hit):
     check = check_head(body(actor=HEAD), Ray.of(loc, (0, 3, 0)), TraceOptions())
     assert check.report() == {
-        "hit": hit, "centre": [4, 0, 0], "distance_squared": distance_squared, "threshold": 100, "branch": branch,
-    }  # fmt: skip
+        "hit": hit,
+        "centre": [4, 0, 0],
+        "distance_squared": distance_squared,
+        "threshold": 100,
+        "branch": branch,
+    }
 
 
 def test_online_the_sphere_turns_with_the_actor_and_melee_widens_it():

@@ -103,7 +103,8 @@ def test_comments_follow_their_entries_when_one_is_deleted():
         BY_HAND,
         'rig = { files = ["a.uc"], zones = [{ bone = "x" }] }\nshots = []\n',
         'rig.files = ["a.uc"]\nrig.actor.health = 5\n',
-        '[[rig.zones]]\nbone = "x"\n[[shots]]\norigin = [0, 0, 0]\ndirection = [1, 0, 0]\n[shots.expect]\ndamage = 1\n[rig]\nyaw = 1\n',
+        '[[rig.zones]]\nbone = "x"\n[[shots]]\norigin = [0, 0, 0]\ndirection = [1, 0, 0]\n'
+        "[shots.expect]\ndamage = 1\n[rig]\nyaw = 1\n",
         '[[rig.zones]]\nbone = "x"\n[pong]\nspeed = 3\n[[rig.zones]]\nbone = "y"\n[view.camera]\nyaw = 1\n',
     ],
     ids=["new", "by hand", "inline", "dotted", "out of order", "interleaved"],

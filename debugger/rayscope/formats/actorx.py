@@ -16,11 +16,11 @@ from psk_psa_py.shared.data import PsxBone, Section
 
 from rayscope.errors import InputError, located
 from rayscope.formats.files import digest, read_bytes
-from rayscope.formats.keyframes import Frame, frame_matrices, keyframe_clip
 from rayscope.formats.rig_file import Authority, RigFile
 from rayscope.formats.words import quoted
 from rayscope.geometry.transforms import floats, normalised
 from rayscope.rig.clip import DEFAULT_RATE
+from rayscope.rig.keyframes import Frame, frame_matrices, keyframe_clip
 from rayscope.rig.skeleton import MOST_BONES, Skeleton
 from rayscope.values import LARGEST
 

@@ -10,12 +10,12 @@ import numpy as np
 
 from rayscope.errors import InputError, located
 from rayscope.formats.files import digest
-from rayscope.formats.keyframes import Frame, frame_matrices, keyframe_clip
 from rayscope.formats.rig_file import Authority, RigFile
 from rayscope.formats.text import TextFile, read_text
 from rayscope.formats.words import lines, number_at, numbers_at, quoted, whole_number_at
 from rayscope.geometry.transforms import Floats, matrix_quaternion, quaternion_matrix
 from rayscope.rig.clip import DEFAULT_RATE, MOST_FRAMES
+from rayscope.rig.keyframes import Frame, frame_matrices, keyframe_clip
 from rayscope.rig.skeleton import MOST_BONES, Skeleton
 from rayscope.values import Vec3, counted
 

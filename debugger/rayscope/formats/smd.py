@@ -9,13 +9,13 @@ import numpy as np
 
 from rayscope.errors import InputError
 from rayscope.formats.files import digest
-from rayscope.formats.keyframes import Frame, frame_matrices, keyframe_clip
 from rayscope.formats.rig_file import Authority, RigFile
 from rayscope.formats.text import TextFile, read_text
 from rayscope.formats.words import lines, numbers_at, quoted, whole_number_at
 from rayscope.geometry.solids import Indices
 from rayscope.geometry.transforms import Floats, angles_matrix, matrix_quaternion
 from rayscope.rig.clip import DEFAULT_RATE, MOST_FRAMES, Clip
+from rayscope.rig.keyframes import Frame, frame_matrices, keyframe_clip
 from rayscope.rig.skeleton import MOST_BONES, Skeleton
 from rayscope.values import LARGEST
 

@@ -17,7 +17,7 @@ Indices = NDArray[np.intp]
 _SEARCH_POINTS = np.linspace(0, 1, 65)
 _SEARCH_ROUNDS = 6
 """Each round keeps 2 of 64 steps, so the search ends within 1e-9 of the solid's size."""
-_IN_CACHE = 1 << 13
+_IN_CACHE = 1 << 14
 """Rays in one call of a kernel, so that its arrays stay in the processor's cache."""
 _ONE_THREAD = 1 << 18
 """Multiplications in a matrix product. BLAS gives a larger one to threads, which stall on a busy machine."""

@@ -66,7 +66,8 @@ def cast_rays(
 def only_touches(solids: Solids, rows: Indices, chords: Floats) -> Flags:
     """Which hits the `distance` test rejects: distance² < radius² is strict. Boxes keep the shape test."""
     spheres = np.array([shape != "box" for shape in solids.shapes], dtype=bool)
-    return np.logical_and(spheres[rows], chords <= TOUCH * solids.sizes[rows, 1])
+    touches: Flags = spheres[rows] & (chords <= TOUCH * solids.sizes[rows, 1])
+    return touches
 
 
 def _find_first(rows: Indices, rays: Indices, entries: Floats, first: Indices, entry: Floats) -> Flags:

@@ -25,6 +25,8 @@ _BAND_VALUES = 1 << 21
 """Entries that are held at once, which bounds the memory beyond the map's own."""
 _SINGLE_TIE = 1e-6
 """Of the square's side: entries closer than this are a tie in single precision."""
+_SINGLE_REACH = 1e9
+"""Within this, single precision holds the squares of distances."""
 _ROW_BITS = MOST_ZONES.bit_length()
 _DEPTH_STEPS = 2.0**40
 """At most, in the zones' depth, so that a step's number and a zone's row fit in one whole number."""
@@ -43,8 +45,6 @@ class Coverage:
     right: Floats
     up: Floats
     side: float
-    standoff: float
-    """How far before the square the rays start, which is outside every zone."""
     first: NDArray[np.int16]
     """The row in `body.zones` of the zone that the ray meets first, or -1."""
     damage: NDArray[np.float32]
@@ -58,12 +58,6 @@ class Coverage:
     @property
     def pixel_area(self) -> float:
         return (self.side / self.size) ** 2
-
-    def ray_at(self, row: int, column: int) -> Ray:
-        """The ray of that pixel, from outside the body."""
-        across, down = (np.array([column, row]) + 0.5 - self.size / 2) * (self.side / self.size)
-        point = self.centre + across * self.right - down * self.up
-        return Ray(point - self.standoff * self.direction, self.direction)
 
     @cached_property
     def areas(self) -> Floats:
@@ -161,10 +155,11 @@ def coverage(
     # Each zone's rectangle, as (left, top) and (right, bottom): its pixels are all that it is tested on.
     starts = np.floor((lows - middle)[:, :2] / step + size / 2).clip(0, size).astype(int)
     stops = np.ceil((highs - middle)[:, :2] / step + size / 2).clip(0, size).astype(int)
+    extent = max(side, float(high[2] - low[2]))
     # Single precision is twice as quick, and far finer than a pixel. Only `energy` pays by the order of ties.
-    precision: Any = np.float64 if tariff.rule == "energy" else np.float32
-    standoff = max(side, float(high[2] - low[2]))
-    tie = max(TIE, standoff / _DEPTH_STEPS) if precision is np.float64 else _SINGLE_TIE * side
+    single = tariff.rule != "energy" and side > 1 / _SINGLE_REACH and extent < _SINGLE_REACH
+    precision: Any = np.float32 if single else np.float64
+    tie = _SINGLE_TIE * side if single else max(TIE, extent / _DEPTH_STEPS)
     ticks = ((np.arange(size) + 0.5 - size / 2) * step).astype(precision)
 
     # In each solid's own space: the square's right, down, direction and centre, and then the solid's size.
@@ -198,7 +193,6 @@ def coverage(
         right=right,
         up=upward,
         side=side,
-        standoff=standoff,
         first=first,
         damage=damage,
         overlap=overlap,

@@ -69,7 +69,8 @@ def head_sphere(body: Body, options: TraceOptions) -> HeadSphere | str:
     elif anchor := character.anchors[actor.head_bone]:
         origin, axes = body.pose.frame(anchor)
         centre = origin + axes[:, 0] * actor.head_height * np.prod(scales)
-        placed = f"bone + X · HeadHeight · HeadScale · A = ({_n(origin)}) + X · {_product(actor.head_height, *scales)}"
+        rise = _product(actor.head_height, *scales)
+        placed = f"bone + X · HeadHeight · HeadScale · A = ({_n(origin)}) + X · {rise}"
     else:
         return f'The skeleton has no bone "{actor.head_bone}"'
     radius = actor.head_radius * float(np.prod(scales))

@@ -3,12 +3,11 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 
 from rayscope.errors import InputError
-from rayscope.geometry.transforms import Floats, affine, quaternion_matrix, slerp
+from rayscope.geometry.transforms import Floats
 from rayscope.rig.skeleton import Skeleton, name_keys
 from rayscope.values import LARGEST
 
@@ -39,29 +38,6 @@ class Clip:
             raise InputError(f'clip "{self.name}" has no usable frame rate: {self.rate:g}')
         if not 0 <= self.duration * self.rate < MOST_FRAMES:
             raise InputError(f'clip "{self.name}" must have 1 to {MOST_FRAMES:,} frames')
-
-    @classmethod
-    def from_frames(
-        cls,
-        name: str,
-        rate: float,
-        nodes: tuple[str, ...],
-        translations: Floats,
-        rotations: Floats,
-        source: Skeleton | None = None,
-    ) -> Self:
-        """From (frames, nodes, 3) translations and (frames, nodes, 4) unit quaternions."""
-        last = len(translations) - 1
-        if not ((np.abs(translations) <= LARGEST).all() and np.isfinite(rotations).all()):
-            raise InputError(f'clip "{name}" holds a value that is not a number within ±{LARGEST:g}')
-
-        def sample(time: float) -> Floats:
-            before = min(int(time * rate), last)
-            after, share = min(before + 1, last), time * rate - before
-            moves = translations[before] + (translations[after] - translations[before]) * share
-            return affine(moves, quaternion_matrix(slerp(rotations[before], rotations[after], share)))
-
-        return cls(name, rate, last / rate if rate else 0.0, nodes, sample, source)
 
     @property
     def frames(self) -> int:

@@ -11,6 +11,7 @@ import numpy as np
 
 from rayscope.geometry.transforms import Floats, affine, matrix_quaternion, rotation_between, vec3
 from rayscope.rig.clip import DEFAULT_RATE, Clip
+from rayscope.rig.keyframes import Frame, keyframe_clip
 from rayscope.rig.names import part_of, side_of, unsided
 from rayscope.rig.skeleton import Skeleton
 from rayscope.values import Vec3
@@ -163,15 +164,11 @@ _STILLS: dict[str, Directions] = {
 
 
 def _clip(name: str, frames: list[Directions]) -> Clip:
-    @cache
-    def baked() -> Clip:
-        local = np.array([_posed(directions) for directions in frames])
-        moves, turns = local[..., :3, 3], matrix_quaternion(local[..., :3, :3])
-        return Clip.from_frames(name, DEFAULT_RATE, skeleton().names, moves, turns)
+    def posed(frame: int) -> Frame:
+        local = _posed(frames[frame])
+        return local[:, :3, 3], matrix_quaternion(local[:, :3, :3])
 
-    # Baking the walk takes a tenth of a second, so it waits until the clip is played.
-    duration = (len(frames) - 1) / DEFAULT_RATE
-    return Clip(name, DEFAULT_RATE, duration, skeleton().names, lambda time: baked().sample(time))
+    return keyframe_clip(name, DEFAULT_RATE, len(frames), cache(posed), skeleton().names, None)
 
 
 @cache
