@@ -78,6 +78,9 @@ def assert_is_the_ball(recording):
         ("", "[DEBUG] t=<s> x=<x> y=<y>"),
         ("", "t=<s,> x=<x,> y=<y,>"),
         ("", "t=<s>,x=<x>,y=<y>"),
+        ("Server started\n", "t=<s> ball: <x> <y>"),
+        ("", "[<s>] Ball position: <x>, <y> score 1 0"),
+        ("", "t=<s> paddle <rect(4, 7, 10, 90)> ball <FRect(<x>, <y>, 20.0, 20.0)>"),
         ("", "12:00:00.<frac> Paddle at (4, <x>), Ball at (<x>, <y>)"),
         ("", "[<s>] ball position: Vector2(<x>, <y>) velocity: Vector2(3, -2)"),
         ("", "time: <ms>ms | Ball X: <x> | Ball Y: <y> | Player Y: 7"),
@@ -225,3 +228,30 @@ def test_progress_rises_and_can_cancel(tmp_path):
 
     with pytest.raises(Cancelled):
         analyze_logs([path], progress=cancel)
+
+
+@pytest.mark.parametrize("row", ["t={} x={} y={}", "ball {{ t: {}, x: {}, y: {} }}", "t {}, x {}, y {}"])
+def test_console_output_that_starts_at_the_origin_is_no_table(read, row):
+    recording = read("".join(row.format(20 * tick, 3 * tick, -2 * tick) + "\n" for tick in range(30)))
+    assert (recording.form, recording.x[-1], recording.y[-1]) == ("console output", 87, -58)
+
+
+@pytest.mark.parametrize("apart", [0.3, 1])
+def test_milliseconds_stamped_in_bursts_are_neither_seconds_nor_ticks(read, apart):
+    rows = (f"{tick // 5 * 100 + tick % 5 * apart},{3 * tick},{tick}\n" for tick in range(101))
+    recording = read("t,x,y\n" + "".join(rows))
+    assert (recording.fields.time_unit, recording.time[-1]) == ("ms", 2)
+
+
+def test_a_time_of_day_runs_on_past_midnight(read):
+    times = "23:59:59.94", "23:59:59.96", "23:59:59.98", "00:00:00.00", "00:00:00.02", "00:00:00.04"
+    recording = read("".join(f"{time} x={x} y=5\n" for x, time in enumerate(times)))
+    assert np.diff(recording.time) == pytest.approx([0.02] * 5)
+
+
+def test_only_the_command_speaks_of_its_options(cli, tmp_path):
+    (path := tmp_path / "odd.csv").write_text("a,b,c\n1,2,3\n4,5,6\n")
+    with pytest.raises(FieldError) as raised:
+        analyze_logs([path])
+    assert "--x" not in str(raised.value)
+    assert "name the ball's fields with --x and --y" in cli("analyze", path).stderr

@@ -11,11 +11,7 @@ def kinds(diagnosis):
 
 
 def ordinary_findings(log):
-    """A log that stops during the rest after a point, before any serve, cannot tell that from a freeze."""
-    cut_off = log.game.point_wait and log.rows[-1][1:3] == log.rows[-2][1:3]
-    return [
-        f.message for f in log.diagnosed().findings if not (cut_off and f.last_sample == len(log.rows) - 1)
-    ]
+    return [finding.message for finding in log.diagnosed().findings]
 
 
 @pytest.mark.parametrize("batch", range(10))
@@ -187,3 +183,53 @@ def test_any_scrap_of_a_log_can_be_drawn(seed):
     overlay = diagnosis.overlay
     assert np.isfinite([diagnosis.time, overlay.unfolded, overlay.ideal_across, overlay.distance]).all()
     assert overlay.flights.ravel()[[0, -1]].tolist() == [0, len(rows)]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_log_may_end_in_the_rest_after_its_first_point_but_not_in_a_long_one(seed):
+    log = play(Game(seed, rows=500, misses=1, point_wait=600, run_out=20 * (seed % 3)))
+    assert kinds(log.diagnosed()) == ["stuck"]
+    rest = next(row for row in range(500) if log.rows[row][1:3] == log.rows[-1][1:3])
+    del log.rows[rest + 60 :]
+    assert kinds(log.diagnosed()) == []
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_serve_point_places_a_wall_that_the_ball_never_bounced_off(sign):
+    def flight(dx, dy):
+        return [(200 + dx * tick, 150 + sign * dy * tick) for tick in range(100)]
+
+    def findings(dy):
+        points = flight(2.0, 0.5) + flight(-2.0, dy) + flight(2.0, -0.7)
+        rows = [(tick / 60, *point, 0) for tick, point in enumerate(points)]
+        return [(found.kind, found.line) for found in Log(Game(), rows).diagnosed().findings]
+
+    assert findings(1.4) == []
+    assert findings(2.4) == [("tunnelling", 102 + 63)]
+
+
+def test_a_ball_slower_than_its_rounding_shows_no_pause():
+    for seed in range(8):
+        court = play(Game(seed, rows=2500, speed=40, decimals=0)).diagnosed().court
+        assert court.wall_rule != "pause"
+
+
+@pytest.mark.parametrize(
+    ("seed", "logging"),
+    [
+        (99, {"rows_per_tick": 1 / 3}),
+        (92, {"rows_per_tick": 2 / 3, "drops": 0}),
+        (347, {"rows_per_tick": 2 / 3, "drops": 0}),
+    ],
+    ids=["a serve between two rows", "a long last step", "three ticks in a row"],
+)
+def test_part_ticks_are_ordinary(seed, logging):
+    assert ordinary_findings(play(any_game(seed, rate=60, **logging))) == []
+
+
+def test_a_shallow_rounded_flight_may_be_steered_back_by_a_paddle():
+    def height(tick):
+        return round(150 + 0.02 * min(tick, 200 - tick))
+
+    rows = [(tick / 60, 400.0 - 4 * abs(tick % 200 - 100), height(tick), 0) for tick in range(200)]
+    assert kinds(Log(Game(), rows).diagnosed()) == []

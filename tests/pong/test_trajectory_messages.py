@@ -104,3 +104,14 @@ def test_a_flight_past_the_timeout_is_endless(analysed):
     start = {"time": 0, "position": {"x": 200, "y": 150}, "direction": {"x": 0, "y": 1}, "speed": 200}
     later = start | {"time": 30.5, "position": {"x": 200, "y": 250}, "direction": {"x": 1, "y": 1}}
     assert [(f.kind, f.line) for f in analysed([start, later]).findings] == [("endless", 1)]
+
+
+@pytest.mark.parametrize("height", [-40, 330])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_start_outside_the_field_does_not_move_the_walls(analysed, seed, height):
+    sent = list(messages(seed, radius=10))
+    line = next(line for line in range(8, 16) if sent[line - 1]["position"]["x"] != 200)
+    sent[line - 1]["position"]["y"] = height
+    report = analysed(sent).report()
+    assert report["limits"] == pytest.approx((10, 290), abs=0.02)
+    assert [(found["kind"], found["line"]) for found in report["findings"]] == [("discontinuity", line)]

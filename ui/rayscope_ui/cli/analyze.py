@@ -7,6 +7,7 @@ import click
 from msgspec.structs import replace
 
 from rayscope.errors import InputError
+from rayscope.formats.logs.fields import FieldError
 from rayscope.pong.diagnosis.results import Analysis, Ends, LogAnalysis
 from rayscope.pong.recording import LogOptions
 from rayscope.scene.log_analysis import analyze_logs
@@ -40,7 +41,11 @@ def command(log: Path, client_log: Path | None, as_json: bool, **given: Any) -> 
     given = {name: value for name, value in given.items() if value is not None}
     options = replace(options, **given)
     with progress_bar("Analysing") as progress:
-        analysis = analyze_logs(paths, options, progress)
+        try:
+            analysis = analyze_logs(paths, options, progress)
+        except FieldError as error:
+            hint = "; name the ball's fields with --x and --y" * bool(error.available and not options.x)
+            raise InputError(error.cause + hint, error.path) from None
     print_warnings(analysis.warnings)
     if as_json:
         print_json(analysis.report())

@@ -1,7 +1,6 @@
 """Log: the user's own game beside the ideal path, with what is wrong with it."""
 
 import math
-import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from typing import cast
@@ -28,10 +27,6 @@ from rayscope_ui.widgets.controls import Label, column
 _FORMS = (
     "CSV, JSON, JSON Lines, socket.io frames, a browser's HAR or console output, with the ball's x and y."
 )
-
-
-_OPTION_ADVICE = re.compile(r"; name its fields with --x and --y")
-"""What a message tells the command's user to type. Here there are fields for that."""
 
 
 class LogMode(Mode):
@@ -116,7 +111,7 @@ class LogMode(Mode):
                 if self._available
                 else "Mend the file, and it is read again when saved. Or open another log."
             )
-            self._page.explain(_OPTION_ADVICE.sub("", self._short(str(work.failure))), advice, "bad")
+            self._page.explain(self._short(str(work.failure)), advice, "bad")
         elif work.paths:
             banner = "Cancelled" if work.is_cancelled else "Analysing…"
             self._controls.show_state(banner, retry=work.is_cancelled)

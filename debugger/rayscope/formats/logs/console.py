@@ -22,6 +22,14 @@ _TOKEN = re.compile(
        | (?P<brace>[{{}}])""",
     re.X,
 )
+_BARE_PAIR = re.compile(
+    rf"""(\bball(?:[\ _.]?pos(?:ition)?|\ at)?)(?:\s*[=:]\s*|\s+)
+         ({_POINTED})(?:,\s+|\s+|,)({_POINTED})(?![\w.:]|[\s,]+[-+]?\d)""",
+    re.X | re.I,
+)
+"""`ball: 305 205`, as `print` and `console.log` join their arguments."""
+_RECT = re.compile(r"<?\bf?rect\((-?[\d.]+), (-?[\d.]+), [\d.]+, [\d.]+\)>?", re.I)
+"""pygame's `<rect(305, 205, 20, 20)>`: the corner, then the size."""
 _STAMP = re.compile(
     rf"\W{{0,3}}(?:[A-Za-z]+\W{{1,3}})?(?:(?P<clock>{CLOCK.pattern})|(?P<number>\d+\.\d+|\d{{10,}}))"
 )
@@ -49,6 +57,7 @@ def _messages(lines: Lines, progress: Progress) -> Iterator[tuple[int, str]]:
 def _record(text: str) -> Record:
     if "\x1b" in text:
         text = _COLOUR.sub("", text)
+    text = _BARE_PAIR.sub(r"\1 (\2, \3)", _RECT.sub(r"(\1, \2)", text))
     record: Record = {}
     enclosing: list[str] = []
     # `subject` is the last ball or paddle spoken of, and `label` the word just before a bracket.

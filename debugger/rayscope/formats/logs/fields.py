@@ -59,7 +59,7 @@ def choose(columns: Columns, options: LogOptions, path: Path) -> Choice:
         time, x, y = _by_place(preview, time)
     position = (x, y) if x and y else _position(preview, x or None, y or None)
     if len(position) < 2:
-        raise FieldError("no ball position was found; name its fields with --x and --y", path, preview)
+        raise FieldError("no ball position was found", path, preview)
     if position[0] == position[1]:
         raise FieldError(f'x and y are both "{position[0]}"', path, preview)
     rows = np.isfinite(preview[position[0]]) & np.isfinite(preview[position[1]])

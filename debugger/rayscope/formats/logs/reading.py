@@ -99,7 +99,8 @@ def _recognise(lines: Lines, path: Path, options: LogOptions, progress: Progress
         except FieldError as error:
             errors.append(error)
             continue
-        if found[-1][1].rows >= CONVINCING_ROWS or (columns.one_kind_of_row and not columns.unnamed):
+        # Console lines such as `x=0 y=0` pass for a header, but one with no numbers under it.
+        if found[-1][1].rows >= (1 if columns.one_kind_of_row and not columns.unnamed else CONVINCING_ROWS):
             break
     if not found:
         raise next((error for error in errors if error.available), errors[0])

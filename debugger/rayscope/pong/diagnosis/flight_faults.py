@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rayscope.pong.diagnosis.incidents import MOST_INCIDENTS, Incident, amount, place
 from rayscope.pong.diagnosis.layout import Layout
-from rayscope.pong.diagnosis.motion import SHORT_HOP, Motion
+from rayscope.pong.diagnosis.motion import Motion
 from rayscope.pong.diagnosis.results import Ends
 from rayscope.pong.diagnosis.runs import count_within, groups, merged, runs
 from rayscope.pong.recording import Floats, Indices, Mask
@@ -21,7 +20,6 @@ SAME_CLOCK_FAULT = 120
 TIMEOUT_SLACK = 1.01
 LONG_GAP_SECONDS = 0.5
 """In a longer gap between rows, the ball may have been to a paddle."""
-_SERVE_POINTS = 50
 
 
 def find_time_reversals(motion: Motion) -> Iterator[Incident]:
@@ -54,24 +52,15 @@ def find_time_reversals(motion: Motion) -> Iterator[Incident]:
 def resets(layout: Layout) -> Mask:
     """Which jumps are serves, or pushes out of a paddle or wall."""
     motion = layout.motion
-    jumps, serves = motion.jumps, layout.serves
-    landings = serves[motion.length[serves] > SHORT_HOP * np.ptp(layout.along)][:_SERVE_POINTS] + 1
-    spots = _origins(layout, np.append(0, landings)).ravel()
+    jumps, spots = motion.jumps, layout.origins(layout.starts).ravel()
     (left, right), (low, high) = layout.paddles, layout.limits
     if left is not None and right is not None and low is not None and high is not None:
         spots = np.append(spots, complex(left + right, low + high) / 2)
     ordinary = layout.at_paddle(jumps) | (layout.at_wall(jumps) & ~motion.cut[jumps])
-    origins = _origins(layout, jumps + 1)
+    origins = layout.origins(jumps + 1)
     for spot in spots:
         ordinary |= (np.abs(origins - spot) <= SERVE_STEPS * motion.step + motion.quantum).any(axis=0)
     return ordinary
-
-
-def _origins(layout: Layout, landings: Indices) -> NDArray[np.complex128]:
-    """(2, k) as along + i across: each landing, and a step before it, as a game may move before it logs."""
-    following = np.minimum(landings + 1, len(layout.along) - 1)
-    here, then = (layout.along[points] + 1j * layout.across[points] for points in (landings, following))
-    return np.array([here, 2 * here - then])
 
 
 def find_teleports(layout: Layout) -> Iterator[Incident]:
@@ -102,6 +91,8 @@ def find_phantom_bounces(layout: Layout) -> Iterator[Incident]:
         stray &= (turns.at > 1) & (turns.leave < len(values) - 2)
         if turns is layout.across_turns:
             stray &= ~layout.at_wall(turns.at)
+            # Rounding keeps a shallow flight level from well before a paddle until well after it.
+            stray &= count_within(layout.along_turns.at, turns.at + 1, turns.leave - 1) == 0
         for index in np.flatnonzero(stray & turns.leads)[:MOST_INCIDENTS]:
             point, leave = int(turns.at[index]), int(turns.leave[index])
             if turns.company[index] == 2 and turns.at[index + 1] == leave + 1:

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
-from rayscope.pong.diagnosis.motion import GAP_TICKS, Motion
+from rayscope.pong.diagnosis.motion import GAP_TICKS, SHORT_HOP, Motion
 from rayscope.pong.diagnosis.results import Ends
 from rayscope.pong.diagnosis.runs import count_within, merged, runs
 from rayscope.pong.diagnosis.turns import RATTLE_TURNS, Turns, find_turns, legs_around, velocity
@@ -23,6 +24,8 @@ It is halved once twice `SURE_TURNS` agree on the line."""
 SURE_TURNS = 3
 RUN_OUT = 0.25
 """Of the range: how far past a paddle a missed ball usually flies, at most."""
+BALL_SHARE = 0.08
+"""Of the way from the serve to an end: the most that the ball's own size takes off it."""
 STEERING = 0.04
 """Of the speed: a greater change of velocity in a bounce is a paddle's doing."""
 MIDDLE = 0.7
@@ -32,6 +35,9 @@ LONGER_AXIS = 1.5
 SIDES = (-1.0, 1.0)
 _SAMPLED_TURNS = 2000
 _FEW_TURNS = 4
+_JUST_OUT, _FAR_OUT = 0.1, 0.35
+"""Past an end, as shares of its distance from the serve."""
+_SERVE_POINTS = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +93,19 @@ class Layout:
         """The steps that take the ball from a paddle's end to somewhere else."""
         breaks = merged(self.motion.jumps, self.motion.gaps)
         return breaks[self.at_paddle(breaks) & self.motion.cut[breaks]]
+
+    @property
+    def starts(self) -> Indices:
+        """The log's first point, and those on which its first serves land."""
+        serves = self.serves
+        far = self.motion.length[serves] > SHORT_HOP * np.ptp(self.along)
+        return np.append(0, serves[far][:_SERVE_POINTS] + 1)
+
+    def origins(self, points: Indices) -> NDArray[np.complex128]:
+        """(2, k) as along + i across: each point, and a step before it, as a game may move before it logs."""
+        following = np.minimum(points + 1, len(self.along) - 1)
+        here, then = (self.along[at] + 1j * self.across[at] for at in (points, following))
+        return np.array([here, 2 * here - then])
 
 
 def find_layouts(motion: Motion) -> list[Layout]:
@@ -165,6 +184,8 @@ def _paddles_on_y(motion: Motion, turns: tuple[Turns, Turns], clock: Floats) -> 
         steering = int((steered & at_end).sum()) ** 2 / max(int(at_end.sum()), 1)
         jumps = motion.jumps[:_SAMPLED_TURNS]
         evidence.append(float(steering + np.count_nonzero(mid_field(other, jumps) & ~mid_field(axis, jumps))))
+    if (ended := _axis_that_ends_escapes(motion, turns)) is not None:
+        evidence[ended] += 2 * LONGER_AXIS
     whole = [len(set(axis.side.tolist())) == 2 for axis in turns]
     if whole[0] and spans[1] > 1.1 * spans[0]:
         evidence[1] += LONGER_AXIS
@@ -173,6 +194,24 @@ def _paddles_on_y(motion: Motion, turns: tuple[Turns, Turns], clock: Floats) -> 
     elif abs(evidence[1] - evidence[0]) < LONGER_AXIS and len(turns[0]) + len(turns[1]) <= _FEW_TURNS:
         return [evidence[1] > evidence[0], evidence[1] <= evidence[0]]
     return [evidence[1] > evidence[0]]
+
+
+def _axis_that_ends_escapes(motion: Motion, turns: tuple[Turns, Turns]) -> int | None:
+    """A ball that left through a wall is served again once it passes a paddle: far out on one axis only."""
+    jumps = motion.jumps[:_SAMPLED_TURNS]
+    out = []
+    for values, own in zip(motion.points, turns, strict=True):
+        serve = values[jumps + 1]
+        # From the serve to an end, in a field that starts at 0 unless the ball turns farther away.
+        turning = np.maximum(own.value.max(initial=-np.inf) - serve, serve - own.value.min(initial=np.inf))
+        half = np.maximum(np.abs(serve), turning)
+        known = half > PADDLE_STEPS * motion.step
+        out.append(np.abs(values[jumps] - serve) / np.where(known, half, np.nan) - 1)
+    ended = [
+        bool(((np.abs(out[axis] - _JUST_OUT / 2) < _JUST_OUT) & (out[1 - axis] > _FAR_OUT)).any())
+        for axis in (0, 1)
+    ]
+    return ended.index(True) if sum(ended) == 1 else None
 
 
 def _usual_range(values: Floats, turns: Turns) -> tuple[float, float]:
@@ -202,8 +241,9 @@ def _ends(motion: Motion, axis: int, turns: Turns, overrun: float, in_play: Mask
             passes = passes if in_play is None else passes[in_play[passes]]
             # A field is as long on either side of the serve, and often starts at 0.
             reach = CLUSTER_STEPS * motion.step
-            expected = abs(level + facing - 2 * serve) < 2 * reach or (
-                side < 0 and abs(level) < reach < serve / 4
+            slack = max(reach, BALL_SHARE * abs(level - serve))
+            expected = abs(level + facing - 2 * serve) < reach + slack or (
+                side < 0 and abs(level) < slack < serve / 4
             )
             wrong_half = len(opposite) > len(members) and side * (level - facing) < RUN_OUT * np.ptp(values)
             often = len(members) > len(passes) or (in_play is None and len(members) >= SURE_TURNS)

@@ -151,13 +151,11 @@ def _likeliest_limits(
             apart = unfolded + shown if tiles % 2 else unfolded - shown
             candidates += [(-half, half) for half in np.abs(apart / (2 * tiles)).round(2).tolist()]
 
-    def merit(limits: tuple[float, float]) -> tuple[bool, float, float]:
-        holds = (
-            limits[0] - first.tolerance <= first.across.min()
-            and first.across.max() <= limits[1] + first.tolerance
-        )
+    def merit(limits: tuple[float, float]) -> tuple[float, float]:
+        # A start outside the walls counts against them, but may itself be the fault.
+        outside = np.abs(first.across - np.clip(first.across, *limits)) > first.tolerance
         misses = np.minimum(first.misses(limits) / first.tolerance, 1)
-        return bool(holds), 1.5 * (limits == (low, high)) - float(misses.sum()), limits[1] - limits[0]
+        return 1.5 * (limits == (low, high)) - float(misses.sum() + outside.sum()), limits[1] - limits[0]
 
     return max(
         (limits for limits in dict.fromkeys(candidates) if limits[1] - limits[0] > 1e-6),

@@ -9,6 +9,8 @@ from rayscope.pong.recording import ROWS_PER_SECOND, Floats, Indices, Mask, Reco
 
 JUMP = 2.3
 """A step of over this many times its neighbours is a jump, unless the time between its rows explains it."""
+UNEVEN_JUMP = 1.8
+"""It must also be this many times the longer ones, as rows that hold one tick or two may hold three."""
 TIME_SLACK = 1.3
 JITTER_TICKS = 0.75
 """Time explains a step of up to `TIME_SLACK` times the ticks that passed, plus this many."""
@@ -120,7 +122,7 @@ def measure(recording: Recording) -> Motion | None:
     nearby = seconds[np.clip(long[:, None] + np.append(-_NEIGHBOURS, _NEIGHBOURS), 0, len(length) - 1)]
     available = np.maximum(elapsed[long], np.minimum(nearby.max(axis=1), 2 * GAP_TICKS * tick))
     explained = np.maximum(JUMP, TIME_SLACK * available / tick + JITTER_TICKS)
-    is_jump = length[long] > np.maximum(explained * pace, SKIPPED_TICK * habit) + 1.5 * quantum
+    is_jump = length[long] > np.maximum(explained * pace, UNEVEN_JUMP * habit) + 1.5 * quantum
     jumps = long[is_jump & ~cut[long]]
     late = np.flatnonzero(seconds > GAP_TICKS * tick)
     if not per_second:
@@ -193,8 +195,12 @@ def _long_steps(length: Floats, ticks: Floats) -> tuple[Indices, Floats, Floats]
     three_away = np.minimum(np.roll(rate, 3), np.roll(rate, -3))
     long = np.flatnonzero(length > SKIPPED_TICK * three_away)
     earlier, later = long[:, None] - _NEIGHBOURS, long[:, None] + _NEIGHBOURS
-    # At either end of the log, the one side there is stands for both.
-    sides = np.where(earlier < 0, later, earlier), np.where(later >= count, earlier, later)
+    # At either end of the log, steps farther off on the other side stand in for those that are missing.
+    farther = len(_NEIGHBOURS)
+    sides = (
+        np.where(earlier < 0, later + farther, earlier),
+        np.where(later >= count, earlier - farther, later),
+    )
     left, right = (np.sort(rate[side % count], axis=1) for side in sides)
     longer = np.maximum(left, right)
     return long, np.maximum(longer[:, len(_NEIGHBOURS) // 2], 1e-300), longer[:, -2]

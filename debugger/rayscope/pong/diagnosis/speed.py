@@ -37,6 +37,8 @@ def _plain_steps(layout: Layout) -> Indices:
     motion, (low, high) = layout.motion, layout.open_range
     plain = ~motion.cut & (layout.along[1:] > low) & (layout.along[1:] < high)
     plain[motion.jumps] = False
+    # In a log that leaves out ticks, the ball sets off partway through the step that ends a wait.
+    plain &= motion.held[:-1] <= 3 * motion.usual_hold
     if motion.per_second:
         plain &= motion.held[:-1] <= motion.usual_hold + (motion.usual_hold > 1)
     for turns in (layout.along_turns, layout.across_turns):

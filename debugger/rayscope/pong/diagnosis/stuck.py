@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from rayscope.pong.diagnosis.incidents import MOST_INCIDENTS, Incident, amount, place
-from rayscope.pong.diagnosis.layout import SIDES, Layout
+from rayscope.pong.diagnosis.layout import EARLY_RETURN, SIDES, Layout
 from rayscope.pong.diagnosis.motion import SHORT_HOP, Motion
 from rayscope.pong.diagnosis.runs import after, before, count_within, merged, runs
 from rayscope.pong.diagnosis.turns import CHORD, RATTLE_TURNS, moves
@@ -15,6 +15,8 @@ from rayscope.values import figure
 STUCK_TICKS = 3
 CORNER_STEPS = 3
 """A reversal on the other axis within this many steps makes a corner."""
+SERVE_WAIT = 3.0
+"""Seconds for which a ball that is out may rest where the log shows no serve."""
 
 _SLIDING = (
     "The ball is put back on the limit each tick, but its velocity is not reversed, or is reversed twice."
@@ -166,8 +168,28 @@ def _ends_a_point(layout: Layout, points: Indices) -> Mask:
     """Where the ball is out and rests: until the serve, or at the end of the match."""
     serves = layout.serves
     resting = np.isin(points, serves)
-    if len(serves) and len(points) and points[-1] == len(layout.along) - 1:
-        middle = sum(layout.open_range) / 2
-        out = np.abs(layout.along[serves] - middle).min() - layout.motion.step
-        resting[-1] = abs(layout.along[-1] - middle) >= out
+    if len(points) and points[-1] == len(layout.along) - 1:
+        if len(serves):
+            middle = sum(layout.open_range) / 2
+            out = np.abs(layout.along[serves] - middle).min() - layout.motion.step
+            resting[-1] = abs(layout.along[-1] - middle) >= out
+        resting[-1] |= _is_first_out(layout)
     return resting
+
+
+def _is_first_out(layout: Layout) -> bool:
+    """Whether the log ends on a short rest at an end where no serve has shown how far a missed ball flies."""
+    motion, last = layout.motion, len(layout.along) - 1
+    time = motion.recording.time
+    if time[-1] - time[motion.first[last]] > SERVE_WAIT or _flips(motion, last):
+        return False
+    start, end = float(layout.along[0]), float(layout.along[last])
+    high = bool(end > layout.along[max(last - CHORD, 0)])
+    if ((layout.along[layout.starts[1:] - 1] > sum(layout.open_range) / 2) == high).any():
+        return False
+    from_paddle, at_end = layout.at_paddle(np.array([0, last])).tolist()
+    facing = layout.paddles[not high]
+    if layout.paddles[high] is not None or (from_paddle and facing is not None):
+        return bool(at_end)
+    # A field is as long on either side of the serve, and often starts at 0.
+    return bool(at_end) and abs(end - start) >= (1 - EARLY_RETURN) * abs(start - (facing or 0.0))

@@ -1,6 +1,7 @@
 """A ball that passes through a wall, or through a paddle that the log shows in its way."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,6 +13,12 @@ from rayscope.values import figure
 
 THROUGH_STEPS = 2.2
 """A wall rule may carry the ball a step past the limit, and the limit may be a step off. More is through."""
+UNSEEN_WALL = 0.15
+"""Of the height: how far the ball must get past a wall that only the serve point tells of."""
+SAME_SERVE = 0.3
+"""Steps within which serves start from one point."""
+FLATTEST_FIELD = 0.4
+"""Height for each unit of length. A serve point that gives a flatter field is not its middle."""
 KNOWN_RETURNS = 4
 LONGEST_PADDLE = 0.4
 """Of the height: a field is an end's paddle if the ball's offsets from it at returns vary by less."""
@@ -23,18 +30,41 @@ def find_tunnelling(layout: Layout) -> Iterator[Incident]:
     for end, side in enumerate(SIDES):
         if (limit := layout.limits[end]) is not None:
             yield from _through_wall(layout, side, limit)
+        elif (middle := _middle(layout)) is not None:
+            yield from _through_unseen_wall(layout, end, middle)
         if (line := layout.paddles[end]) is not None and layout.motion.recording.paddles:
             yield from _through_paddle(layout, end, line)
 
 
-def _through_wall(layout: Layout, side: float, limit: float) -> Iterator[Incident]:
+def _middle(layout: Layout) -> float | None:
+    """The height of the serve point, if the log shows the same one twice and no other."""
+    origins, motion = layout.origins(layout.starts), layout.motion
+    for spot in origins[:, -1]:
+        same = (np.abs(origins - spot) <= SAME_SERVE * motion.step + motion.quantum).any(axis=0)
+        if same[1:].all() and np.count_nonzero(same) > 1:
+            return float(spot.imag)
+    return None
+
+
+def _through_unseen_wall(layout: Layout, end: int, middle: float) -> Iterator[Incident]:
+    """A wall without a bounce faces the other across the serve, or else the field starts at 0."""
+    side, facing = SIDES[end], layout.limits[1 - end]
+    half = middle if facing is None else side * (middle - facing)
+    if 2 * half > FLATTEST_FIELD * np.ptp(layout.along):
+        limit = middle + side * half
+        note = " The ball never bounced off this wall: it is placed so that the serve is mid-field."
+        for incident in _through_wall(layout, side, limit, UNSEEN_WALL * 2 * half):
+            yield replace(incident, message=incident.message + note)
+
+
+def _through_wall(layout: Layout, side: float, limit: float, doubt: float = 0.0) -> Iterator[Incident]:
     motion = layout.motion
     depth = side * (layout.across - limit)
     start, stop = runs(depth > 0)
     if not len(start):
         return
     deepest = np.maximum.reduceat(depth, start)
-    through = deepest > THROUGH_STEPS * motion.stride(start) + motion.quantum
+    through = deepest > THROUGH_STEPS * motion.stride(start) + motion.quantum + doubt
     through &= (start > 0) & ~motion.cut[start - 1]
     for first, end in zip(start[through][:MOST_INCIDENTS].tolist(), stop[through].tolist(), strict=False):
         flown = first + int(np.argmax(np.append(motion.cut[first : end - 1], True)))

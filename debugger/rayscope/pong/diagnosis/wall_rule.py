@@ -115,6 +115,8 @@ def _measure(layout: Layout, legs: Legs, rounding: float) -> _Bounces:
     else:
         ticks, progress = ticks + upright, progress + upright
     stalls = waited | (ticks - progress > STALL_TICKS + rounding / np.maximum(forward, 1e-9))
+    # A ball this slow rests on its rounded positions anyway.
+    stalls &= motion.step >= 2 * rounding
     moving = progress if rounding == 0 or motion.per_second else np.where(stalls, progress, ticks)
     middle = (layout.across[earlier] + layout.across[later]).mean(axis=0) / 2
     return _Bounces(
