@@ -1,7 +1,10 @@
+from pathlib import Path
+
 import pytest
-from PySide6.QtCore import QPoint, QPointF
+from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
 
+import rayscope_samples
 from rayscope.scene.reading import read_scene
 from rayscope_ui.screenshot import grab
 from rayscope_ui.theme import LIGHT
@@ -181,3 +184,34 @@ def test_a_change_of_theme_leaves_nothing_behind(open_window, sample):
     window.choose_theme("dark")
     changed = grab(window)
     assert changed == grab(open_window(sample, theme="dark"))
+
+
+def test_the_keyboard_reaches_pans_and_zooms_both_views(window):
+    unfolded, mirrored = window.widget("pong_unfolded"), window.widget("pong_mirrored")
+    unfolded.setFocus()
+    QTest.keyClick(unfolded, Qt.Key.Key_Tab)
+    assert window.focusWidget() is mirrored
+    before = pixel_of(window, "mirrored", (200, 150))
+    QTest.keyClick(mirrored, Qt.Key.Key_Right)
+    assert pixel_of(window, "mirrored", (200, 150)).x() == pytest.approx(before.x() - 40)
+    scale = mirrored.camera.scale[0]
+    QTest.keyClick(mirrored, Qt.Key.Key_Plus)
+    assert mirrored.camera.scale[0] == pytest.approx(1.3 * scale)
+
+
+@pytest.mark.parametrize("sample", ["many_bounces.toml", "lag.toml", "faulty_game.csv"])
+def test_zoom_and_pan_are_saved_with_the_scene(open_window, tmp_path, sample):
+    window = open_window(Path(rayscope_samples.__file__).parent / sample, tab="pong")
+    window.wait_until_idle()
+    for view in ("unfolded", "mirrored"):
+        turn_wheel(window, view, (300, 100), 5)
+        for _ in range(9):
+            QTest.keyClick(window.widget(f"pong_{view}"), Qt.Key.Key_Down)
+    window.document.save(tmp_path / "zoomed.toml", window.stamped_scene())
+    again = open_window(tmp_path / "zoomed.toml", tab="pong")
+    again.wait_until_idle()
+    for name in ("pong_unfolded", "pong_mirrored"):
+        saved, shown = (sum(each.widget(name).camera.visible, ()) for each in (window, again))
+        assert shown == pytest.approx(saved, rel=1e-4)
+    press(again, "F")
+    assert again.stamped_scene().pong.mirrored_camera is None

@@ -90,7 +90,7 @@ def test_what_is_played_with_the_mouse_replays(open_window, qtbot):
 def test_opening_another_scene_ends_the_play_and_takes_none_of_it(open_window):
     window = open_window("lag")
     click(window, "rally_mouse")
-    with answering():
+    with answering("Discard"):
         window.files.open_sample("lag")
     assert not window.document.is_modified
     assert text_of(window, "rally_mouse") == "Play with the mouse"

@@ -14,6 +14,9 @@ from rayscope_ui.theme import colour, theme
 
 _CLOSEST_BOUNCES = 1.5
 """Pixels. Bounces that are closer are drawn as a band."""
+_LABEL_GAP = 12
+_AXIS_NUMBERS = 46
+"""Pixels above the picture's bottom within which a label beside or below a point would cover them."""
 
 
 def ball_of(instant: Instant, ring: str = "", label: str = "") -> Ball:
@@ -72,11 +75,19 @@ class FlightDrawing(Drawing):
             text = f"timeout at {figure(flight.time, 4)} s"
         else:
             text = name and f"{name} at y = {figure(point[1], 4)}"
+            # The heights are written just outside the field.
+            room = flight.field.width * canvas.camera.scale[0] - _LABEL_GAP
+            text = text if canvas.painter.fontMetrics().horizontalAdvance(text) < room else name
         if text:
             inward = 1 if point[0] < flight.field.width / 2 else -1
             steep = abs(canvas.camera.heading(flight.direction).y()) > 0.8
             beyond = 0 if steep else flight.direction[1] or 1
-            canvas.label(point, text, (inward, beyond), ink, gap=12, backed=True)
+            # The paddle axes' numbers are written along the bottom edge.
+            crowded = pixel.y() > canvas.camera.area.bottom() - _AXIS_NUMBERS
+            upward = -canvas.camera.scale[1]
+            canvas.label(
+                point, text, (inward, upward if crowded else beyond), ink, gap=_LABEL_GAP, backed=True
+            )
 
 
 def _draw_answers(canvas: Canvas, pitch: Pitch, right: Vec2, got: Vec2) -> None:

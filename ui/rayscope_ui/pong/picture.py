@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import pyqtgraph as pg
+from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QMarginsF, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPixmap, QResizeEvent, QWheelEvent
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPixmap, QResizeEvent, QWheelEvent
 
-from rayscope.values import Vec2
+from rayscope.scene.pong_tables import PictureCamera
+from rayscope.values import LARGEST, Vec2
 from rayscope_ui.pong.canvas import Box, Camera, Canvas
 from rayscope_ui.theme import SMALL_FONT_SIZE, font, theme
 
@@ -20,6 +22,14 @@ HEADER = 28
 _GRIP = 10
 _ZOOM_PER_NOTCH = 1.3
 _WHEEL_NOTCH = 120
+_KEY_STEP = 40
+_ARROWS = {
+    Qt.Key.Key_Left: QPointF(-1, 0),
+    Qt.Key.Key_Right: QPointF(1, 0),
+    Qt.Key.Key_Up: QPointF(0, -1),
+    Qt.Key.Key_Down: QPointF(0, 1),
+}
+_ZOOM_KEYS = {Qt.Key.Key_Plus: 1, Qt.Key.Key_Equal: 1, Qt.Key.Key_Minus: -1}
 _FARTHEST, _NEAREST = 0.02, 1e5
 """Zoom limits: against the framed picture, and against a view that the field's width fills."""
 
@@ -51,7 +61,7 @@ class _Plot(pg.ViewBox):  # type: ignore[misc]
 
 
 class Picture(pg.GraphicsView):  # type: ignore[misc]
-    """Dragging pans it, the wheel zooms it, and a double click frames it."""
+    """Dragging or the arrow keys pan it, the wheel or + and - zoom it, and a double click frames it."""
 
     pointed = Signal(object)
     """The point under the mouse, or None."""
@@ -64,13 +74,15 @@ class Picture(pg.GraphicsView):  # type: ignore[misc]
         self.setObjectName(name)
         self.setAccessibleName(f"{title} view")
         self.setMinimumSize(220, 160)
-        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         # Or a file dropped here would never reach the window.
         self.setAcceptDrops(False)
         self.viewport().setAcceptDrops(False)
         self.handles: Callable[[Camera], Sequence[Handle]] = lambda _: ()
         self.hot: str | None = None
         """The handle that is hovered or held."""
+        self.chosen: PictureCamera | None = None
+        """Where the user has moved the view. None while it frames all."""
         self.caption = ""
         self._title = title
         self._legend: Legend = ()
@@ -79,7 +91,6 @@ class Picture(pg.GraphicsView):  # type: ignore[misc]
         self._front: Paint = lambda _: None
         self._kept: QPixmap | None = None
         self._framing = Framing(((0, 1), (0, 1)), QMarginsF())
-        self._framed = True
         self._pressed: tuple[QPointF, Camera] | None = None
         self._plot = _Plot(self._draw)
         self.setCentralItem(self._plot)
@@ -87,10 +98,9 @@ class Picture(pg.GraphicsView):  # type: ignore[misc]
 
     def show_backdrop(self, paint: Paint, framing: Framing, legend: Legend) -> None:
         """The view is framed anew, unless the user has moved it or holds a handle."""
-        turned = (framing.swapped, framing.y_up) != (self._framing.swapped, self._framing.y_up)
         self._backdrop, self._framing, self._legend, self._kept = paint, framing, legend, None
-        if turned or (self._framed and not self._pressed):
-            self.frame_all()
+        if not self._pressed:
+            self.look(self.chosen)
         self.viewport().update()
 
     def show_front(self, paint: Paint, caption: str) -> None:
@@ -98,16 +108,44 @@ class Picture(pg.GraphicsView):  # type: ignore[misc]
         self.viewport().update()
 
     def frame_all(self) -> None:
-        self._framed = True
-        (a0, a1), (c0, c1) = self._framing.box
-        self._look(((a0 + a1) / 2, (c0 + c1) / 2), self._room().center(), self._framed_zoom())
+        self.look(None)
+
+    def look(self, chosen: PictureCamera | None) -> None:
+        self.chosen = chosen
+        if chosen:
+            self._show(chosen.target, self._area().center(), self._allowed(self._breadth() / chosen.span))
+        else:
+            (a0, a1), (c0, c1) = self._framing.box
+            self._show(((a0 + a1) / 2, (c0 + c1) / 2), self._room().center(), self._framed_zoom())
 
     def keep_in_sight(self, point: Vec2) -> None:
         """Follows a point that leaves a view that the user has zoomed into."""
         low, high = self.camera.visible[1]
-        if not (self._framed or self._pressed or low <= point[1] <= high):
-            centre = self.camera.area.center()
-            self._look((self.camera.point(centre)[0], point[1]), centre, abs(self.camera.scale[1]))
+        if self.chosen and not (self._pressed or low <= point[1] <= high):
+            self.look(replace(self.chosen, target=(self.chosen.target[0], point[1])))
+
+    def _move(self, point: Vec2, pixel: QPointF, zoom: float) -> None:
+        """As `_show`, by the user's choice."""
+        self._show(point, pixel, zoom)
+        # Within what a scene can hold.
+        along, across, span = (
+            min(max(value, -LARGEST), LARGEST)
+            for value in (*self.camera.point(self._area().center()), self._breadth() / zoom)
+        )
+        self.chosen = PictureCamera(target=(along, across), span=span)
+
+    def _zoom(self, notches: float, pixel: QPointF) -> None:
+        zoom = abs(self.camera.scale[1])
+        # Squashed tiles may number millions, which gentle steps would take too long to open.
+        pace = 3 if zoom < self._framing.least_share * self._filling_zooms()[0] / 20 else 1
+        self._move(self.camera.point(pixel), pixel, self._allowed(zoom * _ZOOM_PER_NOTCH ** (pace * notches)))
+
+    def _allowed(self, zoom: float) -> float:
+        return min(max(zoom, _FARTHEST * self._framed_zoom()), _NEAREST * self._filling_zooms()[0])
+
+    def _breadth(self) -> float:
+        """The picture's pixels across."""
+        return self._area().width() if self._framing.swapped else self._area().height()
 
     def _area(self) -> QRectF:
         return QRectF(0, HEADER, max(self.width(), 220), max(self.height(), 160) - HEADER)
@@ -126,7 +164,7 @@ class Picture(pg.GraphicsView):  # type: ignore[misc]
     def _framed_zoom(self) -> float:
         return min(self._filling_zooms())
 
-    def _look(self, point: Vec2, pixel: QPointF, zoom: float) -> None:
+    def _show(self, point: Vec2, pixel: QPointF, zoom: float) -> None:
         """Puts `point` at `pixel`, with `zoom` pixels for each unit across."""
         framing, area = self._framing, self._area()
         along, across = max(zoom, framing.least_share * self._filling_zooms()[0]), zoom
@@ -166,6 +204,8 @@ class Picture(pg.GraphicsView):  # type: ignore[misc]
         if start > self._legend_end:
             painter.setPen(QColor(theme().text))
             painter.drawText(start, 19, self.caption)
+        if self.hasFocus():
+            painter.fillRect(0, 0, self.width(), 2, QColor(theme().accent))
         painter.setClipRect(self.camera.area)
         self._front(canvas)
 
@@ -190,22 +230,22 @@ class Picture(pg.GraphicsView):  # type: ignore[misc]
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
-        if event is None:
-            return
-        if self._framed:
-            self.frame_all()
-        else:
-            centre = self.camera.point(self.camera.area.center())
-            self._look(centre, self._area().center(), abs(self.camera.scale[1]))
+        if event is not None:
+            self.look(self.chosen)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        zoom, filling = abs(self.camera.scale[1]), self._filling_zooms()[0]
-        # Squashed tiles may number millions, which gentle steps would take too long to open.
-        pace = 3 if zoom < self._framing.least_share * filling / 20 else 1
-        zoom *= _ZOOM_PER_NOTCH ** (pace * event.angleDelta().y() / _WHEEL_NOTCH)
-        self._framed = False
-        zoom = min(max(zoom, _FARTHEST * self._framed_zoom()), _NEAREST * filling)
-        self._look(self.camera.point(event.position()), event.position(), zoom)
+        self._zoom(event.angleDelta().y() / _WHEEL_NOTCH, event.position())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, middle = Qt.Key(event.key()), self._area().center()
+        if key in _ARROWS:
+            self._move(
+                self.camera.point(middle + _ARROWS[key] * _KEY_STEP), middle, abs(self.camera.scale[1])
+            )
+        elif key in _ZOOM_KEYS:
+            self._zoom(_ZOOM_KEYS[key], middle)
+        else:
+            event.ignore()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.hot = self._handle_at(event.position()) if event.button() == Qt.MouseButton.LeftButton else None
@@ -223,17 +263,15 @@ class Picture(pg.GraphicsView):  # type: ignore[misc]
         start, camera = self._pressed
         if self.hot:
             self.dragged.emit(self.hot, start, pixel)
-        elif not self._framed or (pixel - start).manhattanLength() > _GRIP / 2:
-            self._framed = False
-            self._look(camera.point(start), pixel, abs(camera.scale[1]))
+        elif self.chosen or (pixel - start).manhattanLength() > _GRIP / 2:
+            self._move(camera.point(start), pixel, abs(camera.scale[1]))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._pressed = None
         if self.hot:
             self.hot = None
             self.dropped.emit()
-        if self._framed:
-            self.frame_all()
+        self.look(self.chosen)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.frame_all()

@@ -136,13 +136,16 @@ class PongTab(Tab):
             mode.time = 0.0
         self._logs = self._log_files()
         self._enter(pong.mode or _usual_mode(scene)).time = pong.time
+        self._views.unfolded.look(pong.unfolded_camera)
+        self._views.mirrored.look(pong.mirrored_camera)
 
     def stamp(self, scene: Scene) -> Scene:
         pong = scene.pong or PongSettings()
         mode = None if self._name == _usual_mode(scene) and not pong.mode else self._name
         # `got` is the user's function's answer for the saved time, and for no other.
         time = pong.time if pong.got else self._modes[self._name].time
-        stamped = replace(pong, mode=mode, time=time)
+        unfolded, mirrored = self._views.unfolded.chosen, self._views.mirrored.chosen
+        stamped = replace(pong, mode=mode, time=time, unfolded_camera=unfolded, mirrored_camera=mirrored)
         return scene if stamped == pong else replace(scene, pong=stamped)
 
     def refresh(self) -> None:
@@ -160,9 +163,10 @@ class PongTab(Tab):
 
     def _moved(self, time: float) -> None:
         mode = self._modes[self._name]
-        mode.time = time
+        before, mode.time = mode.time, time
         mode.show_time()
-        self._views.follow_ball()
+        if time != before:
+            self._views.follow_ball()
 
     def _describe(self, time: float) -> str:
         return self._modes[self._name].describe(time) if self._modes else ""
