@@ -1,7 +1,5 @@
 """The small things that make the tab pleasant or maddening under a real hand."""
 
-import shutil
-
 import pytest
 from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QAction, QHelpEvent
@@ -152,6 +150,18 @@ def test_turning_a_box_warns_that_an_older_compiler_will_not_read_it(open_window
     assert "older model compilers" in said[0]
 
 
+def test_an_absurdly_large_body_refuses_a_shot_and_still_saves(open_window, tmp_path):
+    window = open_window(sample_path("Soldier.uc"))
+    type_into(window, "actor_draw_scale", "1e11")
+    click(window, "shot_add")
+    assert "must be within" in text(window, "status")
+    click(window, "frame_all")
+    drag(window.widget("viewport"), QPoint(30, 30), QPoint(70, 40))
+    with answering(tmp_path / "giant.toml"):
+        press(window, "Ctrl+S")
+    assert text(open_window(tmp_path / "giant.toml"), "actor_draw_scale") == text(window, "actor_draw_scale")
+
+
 def test_a_bare_skeleton_asks_for_zones_and_does_not_pass_the_audit(open_window, tmp_path):
     (tmp_path / "bare.qc").write_text(METRES.partition("$hbox")[0])
     window = open_window(tmp_path / "bare.qc")
@@ -160,12 +170,11 @@ def test_a_bare_skeleton_asks_for_zones_and_does_not_pass_the_audit(open_window,
     assert all("Fit zones" in said for said in (text(window, "verdict"), table.empty_text))
 
 
-def test_the_games_shots_are_traced_again_in_another_clip(open_window, tmp_path):
-    shutil.copy(sample_path("game_shots.csv"), tmp_path)
+def test_the_games_shots_are_traced_again_in_another_clip(open_window):
     window = open_window("game_shots")
     walking = text(window, "game_verdict")
     window = open_window(sample_path("Soldier.uc"))
-    drop(window, tmp_path / "game_shots.csv")
+    drop(window, sample_path("game_shots.csv"))
     assert text(window, "game_verdict") != walking
     choose(window, "clip", "walk")
     assert text(window, "game_verdict") == walking

@@ -20,7 +20,7 @@ from rayscope.errors import InputError
 from rayscope.geometry.transforms import Floats, floats, vec3
 from rayscope.scene.model import Scene
 from rayscope.scene.rig_tables import CameraSettings
-from rayscope.values import decimals_for, figure, rounded
+from rayscope.values import LARGEST, decimals_for, figure, rounded
 from rayscope_ui.hits.bench import Bench
 from rayscope_ui.hits.body_painting import body_size, shown_bones
 from rayscope_ui.hits.camera import Camera
@@ -119,12 +119,12 @@ class Viewport(QWidget):
             self._keep(self._shown)
 
     def _keep(self, camera: Camera) -> None:
-        """With no more digits than show, so that the saved scene gives these very pixels."""
+        """With no more digits than show, so that the saved scene gives these very pixels and opens."""
         self.settings = CameraSettings(
             yaw=round(camera.yaw, 3),
             pitch=round(camera.pitch, 3),
-            target=vec3(camera.target.round(decimals_for(camera.height, 6))),
-            height=rounded(camera.height, 6),
+            target=vec3(camera.target.round(decimals_for(camera.height, 6)).clip(-LARGEST, LARGEST)),
+            height=min(rounded(camera.height, 6), LARGEST),
         )
 
     def look(self, camera: Camera) -> None:

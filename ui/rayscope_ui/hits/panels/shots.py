@@ -12,6 +12,7 @@ from rayscope.progress import Progress
 from rayscope.scene.checking import shot_differences, shot_title
 from rayscope.scene.editing import free_name, spliced, with_pin, with_shot
 from rayscope.scene.expectation import Difference
+from rayscope.scene.model import Scene
 from rayscope.scene.reports import shot_report
 from rayscope.scene.resolve import Setup
 from rayscope.scene.rig_tables import Shot
@@ -128,10 +129,13 @@ class ShotsPanel(Panel):
     def _add(self) -> None:
         scene = self.document.scene
         name = free_name("shot", [shot.name for shot in scene.shots])
-        shot = replace(
-            self.bench.shot or self._head_on(), name=name, expect=None, clip=None, frame=None, time=None
-        )
-        if self.document.edit(replace(scene, shots=(*scene.shots, shot)), "Add a shot"):
+
+        def added() -> Scene:
+            like = self.bench.shot or self._head_on()
+            shot = replace(like, name=name, expect=None, clip=None, frame=None, time=None)
+            return replace(scene, shots=(*scene.shots, shot))
+
+        if self.document.try_edit(added, "Add a shot"):
             self.bench.select_shot(len(scene.shots))
 
     def _head_on(self) -> Shot:
