@@ -26,7 +26,8 @@ MOST_NESTING = 32
 SomeTable = TypeVar("SomeTable", bound=msgspec.Struct)
 
 _BACKSLASH = "in double quotes a backslash starts an escape, so write a path with /"
-_WORDING = {"`object`": "a table", "`array`": "a list", "`str`": "text", "`float`": "a number"}
+_WORDING = {"`array` of length 2": "two numbers", "`array` of length 3": "three numbers"}
+_WORDING |= {"`object`": "a table", "`array`": "a list", "`str`": "text", "`float`": "a number"}
 _WORDING |= {"`int`": "a whole number", "`bool`": "true or false"}
 
 
