@@ -233,3 +233,14 @@ def test_a_shallow_rounded_flight_may_be_steered_back_by_a_paddle():
 
     rows = [(tick / 60, 400.0 - 4 * abs(tick % 200 - 100), height(tick), 0) for tick in range(200)]
     assert kinds(Log(Game(), rows).diagnosed()) == []
+
+
+@pytest.mark.parametrize("burst", [5, 6, 7, 14])
+def test_a_phantom_bounce_is_found_anywhere_in_a_burst(burst):
+    log = play(Game(burst=burst, faults=(("phantom_y", 700),)))
+    (finding,) = log.diagnosed().findings
+    assert (finding.kind, finding.line) == ("phantom_bounce", pytest.approx(log.struck[0], abs=1))
+
+
+def test_a_serve_from_a_paddle_does_not_pass_for_mid_field():
+    assert ordinary_findings(play(any_game(523, speed=50, rate=60, decimals=0, scale=1))) == []

@@ -32,6 +32,8 @@ MIDDLE = 0.7
 """The share of an axis's range that is surely clear of its ends."""
 LONGER_AXIS = 1.5
 """Being the longer axis counts for as much as this many serves or steered returns."""
+FLATTEST_FIELD = 0.4
+"""Height for each unit of length. A serve point that gives a flatter field is not its middle."""
 SIDES = (-1.0, 1.0)
 _SAMPLED_TURNS = 2000
 _FEW_TURNS = 4
@@ -199,14 +201,17 @@ def _paddles_on_y(motion: Motion, turns: tuple[Turns, Turns], clock: Floats) -> 
 def _axis_that_ends_escapes(motion: Motion, turns: tuple[Turns, Turns]) -> int | None:
     """A ball that left through a wall is served again once it passes a paddle: far out on one axis only."""
     jumps = motion.jumps[:_SAMPLED_TURNS]
-    out = []
+    halves, flown = [], []
     for values, own in zip(motion.points, turns, strict=True):
         serve = values[jumps + 1]
         # From the serve to an end, in a field that starts at 0 unless the ball turns farther away.
         turning = np.maximum(own.value.max(initial=-np.inf) - serve, serve - own.value.min(initial=np.inf))
-        half = np.maximum(np.abs(serve), turning)
-        known = half > PADDLE_STEPS * motion.step
-        out.append(np.abs(values[jumps] - serve) / np.where(known, half, np.nan) - 1)
+        halves.append(np.maximum(np.abs(serve), turning))
+        flown.append(np.abs(values[jumps] - serve))
+    half = np.array(halves)
+    # A serve from a paddle, or from the origin before any turn, tells nothing of the field's size.
+    known = half.min(axis=0) > np.maximum(PADDLE_STEPS * motion.step, FLATTEST_FIELD * half.max(axis=0))
+    out = np.array(flown)[:, known] / half[:, known] - 1
     ended = [
         bool(((np.abs(out[axis] - _JUST_OUT / 2) < _JUST_OUT) & (out[1 - axis] > _FAR_OUT)).any())
         for axis in (0, 1)

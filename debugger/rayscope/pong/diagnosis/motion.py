@@ -20,6 +20,8 @@ OFTEN_SKIPPED = 0.06
 """Where more than this share of the steps do, rows are out of step with ticks, and are left uneven."""
 GAP_TICKS = 3.5
 """After this long without a row, the ball may have done anything."""
+BURST_TICKS = 0.2
+"""Rows stamped within this share of a tick arrived together."""
 SHORT_HOP = 0.15
 """Of the ball's range: a jump up to this long may be a push out of a paddle, but not a serve."""
 WOVEN = 3.0
@@ -128,6 +130,9 @@ def measure(recording: Recording) -> Motion | None:
     if not per_second:
         # Where the ball took a usual step all the same, only the timestamp was late.
         late = late[sum(np.abs(axis[late] - axis[late - 1]) for axis in steps) > step / 2 + 2 * quantum]
+        # So too where it opens a burst and is no longer than usual, though the ball may have turned.
+        bunched = seconds[np.minimum(late + 1, len(seconds) - 1)] < BURST_TICKS * tick
+        late = late[~bunched | (length[late] > SKIPPED_TICK * length[late - 1] + quantum)]
         skipped = ~is_jump & (length[long] > SKIPPED_TICK * pace + quantum)
         if np.count_nonzero(skipped) < OFTEN_SKIPPED * len(length):
             ticks[long[skipped]] = length[long[skipped]] / pace[skipped]

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from rayscope.pong.diagnosis.incidents import MOST_INCIDENTS, Incident, amount, place
-from rayscope.pong.diagnosis.layout import PADDLE_STEPS, SIDES, Layout
+from rayscope.pong.diagnosis.layout import FLATTEST_FIELD, PADDLE_STEPS, SIDES, Layout
 from rayscope.pong.diagnosis.runs import count_within, runs
 from rayscope.pong.recording import Floats, Indices, PaddleTrack
 from rayscope.values import figure
@@ -17,8 +17,6 @@ UNSEEN_WALL = 0.15
 """Of the height: how far the ball must get past a wall that only the serve point tells of."""
 SAME_SERVE = 0.3
 """Steps within which serves start from one point."""
-FLATTEST_FIELD = 0.4
-"""Height for each unit of length. A serve point that gives a flatter field is not its middle."""
 KNOWN_RETURNS = 4
 LONGEST_PADDLE = 0.4
 """Of the height: a field is an end's paddle if the ball's offsets from it at returns vary by less."""
