@@ -88,7 +88,7 @@ def counted(count: int, noun: str, plural: str = "") -> str:
 
 
 def decimals_for(size: float, digits: int) -> int:
-    """The decimals that give a number of this size so many significant digits, and at least its whole ones."""
+    """The decimals that give a number of this size so many significant digits, or else none."""
     return max(digits - 1 - math.floor(math.log10(abs(size))), 0) if size else digits
 
 

@@ -27,9 +27,9 @@ def scene(tmp_path):
 @pytest.mark.parametrize("tab", ["pong", "hits"])
 def test_the_pixels_depend_on_nothing_around_them(tmp_path, tab):
     odd = {
-        "QT_SCALE_FACTOR": "2", "QT_FONT_DPI": "144", "QT_STYLE_OVERRIDE": "Windows", "QT_QPA_PLATFORM": "xcb",
+        "QT_SCALE_FACTOR": "2", "QT_FONT_DPI": "144", "QT_STYLE_OVERRIDE": "Windows",
         "LC_ALL": "ar_EG.UTF-8", "LANG": "de_DE.UTF-8", "FONTCONFIG_FILE": "/etc/fonts/fonts.conf",
-        "XDG_CONFIG_HOME": str(tmp_path / "config"), "PYTHONHASHSEED": "7",
+        "XDG_CONFIG_HOME": str(tmp_path / "config"), "PYTHONHASHSEED": "7", "QT_QPA_PLATFORM": "xcb",
     }  # fmt: skip
     (tmp_path / "config/Rayscope").mkdir(parents=True)
     (tmp_path / "config/Rayscope/Rayscope.conf").write_text("[General]\ntheme=dark\n")

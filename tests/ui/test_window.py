@@ -188,7 +188,8 @@ def test_users_text_stays_text(open_window, tmp_path, cli, name):
         f'[[rig.sockets]]\nname = {quoted}\nbone = "head"\n'
         f"[[rig.zones]]\nbone = {quoted}\nradius = 5\nheight = 5\n"
         f"[[rig.zones]]\nbone = {json.dumps(name + '?')}\n"
-        f"[[shots]]\nname = {quoted}\norigin = [50, 9, 99]\ndirection = [-1, 0, 0]\nexpect = {{ damage = {quoted} }}\n"
+        f"[[shots]]\nname = {quoted}\norigin = [50, 9, 99]\ndirection = [-1, 0, 0]\n"
+        f"expect = {{ damage = {quoted} }}\n"
     )
     window = open_window(tmp_path / "s.toml")
     assert (rows(window, "shots")[0][0], rows(window)[1][1]) == (name, name)

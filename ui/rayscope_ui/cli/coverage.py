@@ -82,8 +82,9 @@ def _saved(result: Coverage, colours: CoverageColours, path: Path) -> list[dict[
     """Saves the map, and gives its legend: the picture has a pixel for each ray, and no room for one."""
     pin_environment()
     require_qt()
-    from rayscope_ui.hits.coverage_image import coloured, save_coverage
+    from rayscope_ui.hits.coverage_image import coloured
+    from rayscope_ui.images import save_png
 
-    save_coverage(result, colours, path)
     shown = coloured(result, colours)
+    save_png(shown.image, path)
     return [{"colour": ink.name(), "label": f"{shown.title}: {label}"} for ink, label in shown.legend]

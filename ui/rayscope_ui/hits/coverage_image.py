@@ -1,7 +1,6 @@
-"""A coverage map in colour, with its legend: for the viewport, and as a PNG."""
+"""A coverage map in colour, with its legend: for the viewport and for the command."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -12,7 +11,6 @@ from rayscope.hits.damage import shots_to_kill
 from rayscope.scene.rig_tables import CoverageColours
 from rayscope.values import figure
 from rayscope_ui.hits.colours import blend, zone_colour
-from rayscope_ui.images import save_png
 from rayscope_ui.theme import SMALL_FONT_SIZE, font, theme
 
 TITLES: dict[CoverageColours, str] = {"zone": "Zone", "damage": "Damage", "shots_to_kill": "Shots to kill"}
@@ -109,8 +107,3 @@ def paint_legend(painter: QPainter, shown: ColouredMap, corner: QPointF) -> QRec
         painter.fillRect(QRectF(line.left(), line.top() + 3, 14, 12), brush)
         painter.drawText(line.adjusted(20, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, text)
     return area
-
-
-def save_coverage(result: Coverage, colours: CoverageColours, path: Path) -> None:
-    """The square map, a pixel for each ray. It needs no running application, and has no legend."""
-    save_png(coloured(result, colours).image, path)
