@@ -76,12 +76,6 @@ def choose_files(parent: QWidget, title: str, folder: Path, filters: str = "All 
     return _chosen(dialog)
 
 
-def choose_folder(parent: QWidget, title: str, folder: Path) -> Path | None:
-    dialog = QFileDialog(parent, title, str(folder))
-    dialog.setFileMode(QFileDialog.FileMode.Directory)
-    return next(iter(_chosen(dialog)), None)
-
-
 def choose_target(parent: QWidget, title: str, suggested: Path) -> Path | None:
     """Where to save a file of the suggested one's kind."""
     suffix = suggested.suffix.lstrip(".")
