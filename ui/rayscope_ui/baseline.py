@@ -59,9 +59,8 @@ def compare(
         f"Differs from {baseline}: {amount}, within x {left}–{right}, y {top}–{bottom}. See {diff_path}"
     ]
     if expected.size() != image.size():
-        sentences.append(
-            f"The baseline is {expected.width()}x{expected.height()}, and this is {image.width()}x{image.height()}"
-        )
+        was, now = (f"{each.width()}x{each.height()}" for each in (expected, image))
+        sentences.append(f"The baseline is {was}, and this is {now}")
     sentences.append(
         f"Baseline: {expected.text(MADE_WITH) or 'unknown Qt'}. This picture: {image.text(MADE_WITH)}"
     )
