@@ -5,7 +5,9 @@ import pytest
 from rayscope_samples import sample_path
 from rayscope_ui.screenshot import made_with
 
-BASELINES_MADE_WITH = "Qt 6.12.1 on Linux x86_64"
+BASELINES_MADE_WITH = "Qt 6.12.1 on Linux x86_64 with FreeType 2.12.1"
+ROUNDING = 2e-5
+"""Some pixels in a window: another processor may round the edge of a shape the other way."""
 
 pytestmark = pytest.mark.skipif(
     made_with() != BASELINES_MADE_WITH, reason=f"the baselines hold for {BASELINES_MADE_WITH}"
@@ -25,4 +27,8 @@ pytestmark = pytest.mark.skipif(
     ],
 )
 def test_the_window(rayscope_window, rayscope_screenshot, sample, tab, theme):
-    rayscope_screenshot(rayscope_window(sample_path(sample), tab=tab, theme=theme), f"{sample}_{tab}_{theme}")
+    rayscope_screenshot(
+        rayscope_window(sample_path(sample), tab=tab, theme=theme),
+        f"{sample}_{tab}_{theme}",
+        tolerance=ROUNDING,
+    )

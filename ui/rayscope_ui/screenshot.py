@@ -1,9 +1,12 @@
 """The real window, drawn offscreen in the same pixels every time."""
 
+import ctypes
 import platform
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, qVersion
@@ -27,7 +30,19 @@ _MOST_GRABS = 20
 
 
 def made_with() -> str:
-    return f"Qt {qVersion()} on {platform.system()} {platform.machine()}"
+    text = f"Qt {qVersion()} on {platform.system()} {platform.machine()}"
+    return f"{text} with FreeType {_freetype_version()}" if sys.platform == "linux" else text
+
+
+@cache
+def _freetype_version() -> str:
+    """On Linux, Qt draws text with the system's FreeType, whose versions shade edges differently."""
+    freetype, library = ctypes.CDLL("libfreetype.so.6"), ctypes.c_void_p()
+    parts = [ctypes.c_int() for _ in range(3)]
+    freetype.FT_Init_FreeType(ctypes.byref(library))
+    freetype.FT_Library_Version(library, *map(ctypes.byref, parts))
+    freetype.FT_Done_FreeType(library)
+    return ".".join(str(part.value) for part in parts)
 
 
 def pinned_window(
