@@ -1,4 +1,5 @@
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -6,6 +7,7 @@ from click.testing import CliRunner
 from hypothesis import settings
 
 from rayscope.errors import InputError
+from rayscope_samples import sample_path
 from rayscope_ui.cli.main import main
 from rayscope_ui.qt_setup import pin_environment, require_qt
 
@@ -31,6 +33,13 @@ def shared():
     if not (SHARED / "answers").is_dir():
         pytest.skip("the corpus is not beside this checkout")
     return SHARED
+
+
+@pytest.fixture
+def soldier(tmp_path):
+    """A copy of the first sample, with its class beside it, that a test may change."""
+    shutil.copy(sample_path("Soldier.uc"), tmp_path)
+    return Path(shutil.copy(sample_path("soldier"), tmp_path))
 
 
 @pytest.fixture

@@ -18,12 +18,6 @@ PROGRAM = Path(sys.executable).with_name("rayscope")
 pytestmark = pytest.mark.usefixtures("qapp")
 
 
-@pytest.fixture
-def scene(tmp_path):
-    shutil.copy(sample_path("Soldier.uc"), tmp_path)
-    return Path(shutil.copy(sample_path("soldier"), tmp_path))
-
-
 @pytest.mark.parametrize("tab", ["pong", "hits"])
 def test_the_pixels_depend_on_nothing_around_them(tmp_path, tab):
     odd = {
@@ -46,10 +40,10 @@ def test_the_pixels_depend_on_nothing_around_them(tmp_path, tab):
     assert pictures[0] == pictures[1]
 
 
-def test_moving_one_zone_fails_a_baseline_and_says_where(cli, scene, tmp_path):
+def test_moving_one_zone_fails_a_baseline_and_says_where(cli, soldier, tmp_path):
     render = (
         "render",
-        scene,
+        soldier,
         "--view",
         "viewport",
         "-o",

@@ -1,11 +1,11 @@
 """Finding things in the Pong tab's two pictures."""
 
-from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QColor, QWheelEvent
+from PySide6.QtCore import QPoint
+from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from tests.ui.driving import NO_KEYS
+from tests.ui.driving import wheel
 
 
 def pixel_of(window, view, point):
@@ -33,10 +33,8 @@ def hover(window, view, point):
 
 def turn_wheel(window, view, point, notches):
     viewport, pixel = window.widget(f"pong_{view}").viewport(), pixel_of(window, view, point)
-    turn = QPoint(), QPoint(0, 120 if notches > 0 else -120), Qt.MouseButton.NoButton, NO_KEYS
     for _ in range(abs(notches)):
-        place = pixel, QPointF(viewport.mapToGlobal(pixel))
-        QApplication.sendEvent(viewport, QWheelEvent(*place, *turn, Qt.ScrollPhase.NoScrollPhase, False))
+        wheel(viewport, pixel, 1 if notches > 0 else -1)
 
 
 def text_of(window, name):

@@ -1,6 +1,5 @@
 import difflib
 import json
-import shutil
 
 import numpy as np
 import pytest
@@ -28,13 +27,6 @@ def changed_lines(before, after):
 def drag_handle(window, name, to):
     drag(window.widget("viewport"), pixel_of(window, handle(window, name).points[0]), pixel_of(window, to))
     window.wait_until_idle()
-
-
-@pytest.fixture
-def soldier(tmp_path):
-    shutil.copy(sample_path("Soldier.uc"), tmp_path)
-    shutil.copy(sample_path("soldier"), tmp_path)
-    return tmp_path / "soldier.toml"
 
 
 def test_mending_the_monsters_head_shot_is_a_one_line_diff(open_window, tmp_path):

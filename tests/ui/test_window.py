@@ -21,13 +21,6 @@ from tests.ui.hits_driving import centre_of, click_at, rows, text
 ALL_SAMPLES = [name for group in SAMPLES.values() for name in group]
 
 
-@pytest.fixture
-def soldier(tmp_path):
-    shutil.copy(sample_path("Soldier.uc"), tmp_path)
-    shutil.copy(sample_path("soldier"), tmp_path)
-    return tmp_path / "soldier.toml"
-
-
 @pytest.mark.parametrize("name", ALL_SAMPLES)
 def test_each_sample_opens_from_the_menu_with_nothing_clipped(open_window, name):
     window = open_window()

@@ -1,12 +1,14 @@
 """Which way a skeleton stands and faces, judged from its reference pose."""
 
+from typing import get_args
+
 import numpy as np
 
 from rayscope.geometry.transforms import Floats, normalised, perpendiculars
 from rayscope.rig.names import part_of, side_of
 from rayscope.rig.skeleton import Axis, Skeleton, axis_vector
 
-_AXES: tuple[Axis, ...] = ("x", "y", "z", "-x", "-y", "-z")
+_AXES: tuple[Axis, ...] = get_args(Axis)
 PLAINLY_ALONG = 0.93
 """The cosine within which feet to head lies along an axis. An animal on all fours is outside it."""
 

@@ -30,23 +30,16 @@ from rayscope_ui.hits.picking import joint_under, shot_through, zones_under
 from rayscope_ui.hits.picture import framed, paint_keyboard_aim, paint_picture
 from rayscope_ui.theme import theme
 from rayscope_ui.widgets.controls import plain_tip
+from rayscope_ui.widgets.steering import ARROWS, ZOOM_KEYS, notches
 
 _DEGREES_PER_PIXEL = 0.45
 _ZOOM_PER_NOTCH = 1.18
-_WHEEL_NOTCH = 120
 _KEY_STEP = 24
 """Pixels of drag that an arrow key stands for."""
 _SAME_SPOT = 3
 """Pixels within which a second click selects the zone behind."""
 _TRAVELS = 0.3
 """The camera goes with a clip that ends farther from its start than this share of the body's size."""
-_ARROWS = {
-    Qt.Key.Key_Left: (-1, 0),
-    Qt.Key.Key_Right: (1, 0),
-    Qt.Key.Key_Up: (0, -1),
-    Qt.Key.Key_Down: (0, 1),
-}
-_ZOOM_KEYS = {Qt.Key.Key_Plus: 1, Qt.Key.Key_Equal: 1, Qt.Key.Key_Minus: -1}
 
 
 @dataclass(eq=False)
@@ -237,18 +230,18 @@ class Viewport(QWidget):
             self._click(press.pixel, bool(adding))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        factor = _ZOOM_PER_NOTCH ** (event.angleDelta().y() / _WHEEL_NOTCH)
+        factor = _ZOOM_PER_NOTCH ** notches(event)
         self.look(self.camera.zoomed(factor, _pixel(event.position())))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, middle = Qt.Key(event.key()), _pixel(QPointF(self.rect().center()))
-        if key in _ARROWS:
+        if key in ARROWS:
             self._by_keyboard = True
             self._steer(
-                floats(_ARROWS[key]) * _KEY_STEP, bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
+                floats(ARROWS[key]) * _KEY_STEP, bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
             )
-        elif key in _ZOOM_KEYS:
-            self.look(self.camera.zoomed(_ZOOM_PER_NOTCH ** _ZOOM_KEYS[key], middle))
+        elif key in ZOOM_KEYS:
+            self.look(self.camera.zoomed(_ZOOM_PER_NOTCH ** ZOOM_KEYS[key], middle))
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self._click(middle, adding=False)
         elif key == Qt.Key.Key_Escape:

@@ -13,6 +13,7 @@ from rayscope.scene.pong_tables import PictureCamera
 from rayscope.values import LARGEST, Vec2
 from rayscope_ui.pong.canvas import Box, Camera, Canvas
 from rayscope_ui.theme import SMALL_FONT_SIZE, font, theme
+from rayscope_ui.widgets.steering import ARROWS, ZOOM_KEYS, notches
 
 Paint = Callable[[Canvas], None]
 Legend = Sequence[tuple[str, str]]
@@ -21,15 +22,7 @@ Legend = Sequence[tuple[str, str]]
 HEADER = 28
 _GRIP = 10
 _ZOOM_PER_NOTCH = 1.3
-_WHEEL_NOTCH = 120
 _KEY_STEP = 40
-_ARROWS = {
-    Qt.Key.Key_Left: QPointF(-1, 0),
-    Qt.Key.Key_Right: QPointF(1, 0),
-    Qt.Key.Key_Up: QPointF(0, -1),
-    Qt.Key.Key_Down: QPointF(0, 1),
-}
-_ZOOM_KEYS = {Qt.Key.Key_Plus: 1, Qt.Key.Key_Equal: 1, Qt.Key.Key_Minus: -1}
 _FARTHEST, _NEAREST = 0.02, 1e5
 """Zoom limits: against the framed picture, and against a view that the field's width fills."""
 
@@ -234,16 +227,18 @@ class Picture(pg.GraphicsView):  # type: ignore[misc]
             self.look(self.chosen)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        self._zoom(event.angleDelta().y() / _WHEEL_NOTCH, event.position())
+        self._zoom(notches(event), event.position())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, middle = Qt.Key(event.key()), self._area().center()
-        if key in _ARROWS:
+        if key in ARROWS:
             self._move(
-                self.camera.point(middle + _ARROWS[key] * _KEY_STEP), middle, abs(self.camera.scale[1])
+                self.camera.point(middle + QPointF(*ARROWS[key]) * _KEY_STEP),
+                middle,
+                abs(self.camera.scale[1]),
             )
-        elif key in _ZOOM_KEYS:
-            self._zoom(_ZOOM_KEYS[key], middle)
+        elif key in ZOOM_KEYS:
+            self._zoom(ZOOM_KEYS[key], middle)
         else:
             event.ignore()
 

@@ -13,10 +13,10 @@ from rayscope.errors import InputError
 from rayscope.values import Vec2, figure, figures, parse_number, parse_vector
 from rayscope_ui.theme import theme
 from rayscope_ui.widgets.controls import restyle
+from rayscope_ui.widgets.steering import notches
 
 _DIGITS = 6
 _WIDEST_POPUP = 480
-_WHEEL_NOTCH = 120
 
 
 class Mixed(Enum):
@@ -121,7 +121,7 @@ class _Stepped(TextField):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if self.hasFocus():
-            self._step(round(event.angleDelta().y() / _WHEEL_NOTCH), event.modifiers())
+            self._step(round(notches(event)), event.modifiers())
         else:
             event.ignore()
 
