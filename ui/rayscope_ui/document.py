@@ -1,7 +1,7 @@
 """The open work: the only mutable state. It is a stack of scenes, with the files that they name."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -107,6 +107,10 @@ class Document(QObject):
         self._watch()
         self.opened.emit()
         self.changed.emit()
+
+    def keep(self, files: Sequence[RigFile]) -> None:
+        """Files that were just read, so that the edit which adds them need not read them again."""
+        self._assets |= {file.path: file for file in files if file.path not in self._assets}
 
     def edit(self, scene: Scene, label: str, gesture: object = None) -> bool:
         """One undo step, or part of one while `gesture` stays the same. A bad scene is refused."""

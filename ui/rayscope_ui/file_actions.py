@@ -83,6 +83,7 @@ class FileActions:
         document = self._document
         intake = take_in(paths, document.source, document.setup, is_sample=document.is_sample)
         if intake.joins:
+            document.keep(intake.files)
             document.edit(intake.opened.scene, f"Add {paths[0].name}")
         elif self.may_discard():
             document.load(intake.opened, intake.setup)

@@ -14,7 +14,6 @@ from rayscope.scene.log import LogSettings
 from rayscope.scene.model import Scene, Tab
 from rayscope.scene.opening import Opened, is_rig_file, is_scene, open_files
 from rayscope.scene.resolve import Setup
-from rayscope.scene.rig_tables import RigSettings
 
 
 @dataclass(frozen=True)
@@ -25,6 +24,8 @@ class Intake:
     joins: bool
     """The files complete the open work, and do not replace it."""
     tab: Tab
+    files: tuple[RigFile, ...]
+    """The rig files that were read."""
 
 
 def take_in(paths: Sequence[Path], current: Opened, setup: Setup, *, is_sample: bool) -> Intake:
@@ -41,10 +42,12 @@ def take_in(paths: Sequence[Path], current: Opened, setup: Setup, *, is_sample: 
     own_work = not is_sample and current.scene != Scene()
     if documents:
         opened = open_files(documents)
-        joins = own_work and not opened.path and _completes(setup, opened.rig_files())
+        files = opened.rig_files()
+        joins = own_work and not opened.path and _completes(setup, files)
         if joins:
-            opened = replace(current, scene=with_rig_files(setup, documents))
+            opened = replace(current, scene=with_rig_files(setup, files))
     else:
+        files = ()
         joins = bool(shot_logs) or own_work
         opened = current if joins else Opened(Scene())
     scene = opened.scene
@@ -55,7 +58,7 @@ def take_in(paths: Sequence[Path], current: Opened, setup: Setup, *, is_sample: 
     opened = replace(opened, scene=scene)
     only_scene = all(map(is_scene, paths))
     tab: Tab = scene.first_tab if only_scene else "pong" if logs else "hits"
-    return Intake(opened, None if joins else opened.setup(), joins, tab)
+    return Intake(opened, None if joins else opened.setup(files), joins, tab, files)
 
 
 def _is_shot_log(path: Path) -> bool:
@@ -78,13 +81,12 @@ def _completes(setup: Setup, files: Sequence[RigFile]) -> bool:
     return all(file.is_animation for file in files) and bool(fitting)
 
 
-def with_rig_files(setup: Setup, paths: Sequence[Path]) -> Scene:
+def with_rig_files(setup: Setup, added: Sequence[RigFile]) -> Scene:
     """The scene with more rig files. The last animation among them plays."""
-    added = Opened(Scene(rig=RigSettings(files=tuple(str(path.absolute()) for path in paths))))
     known = {file.path.resolve() for file in setup.files}
-    files = [file for file in added.rig_files() if file.path.resolve() not in known]
+    files = [file for file in added if file.path.resolve() not in known]
     rig = structs.replace(
-        setup.settings, files=setup.settings.files + tuple(str(file.path) for file in files)
+        setup.settings, files=setup.settings.files + tuple(str(file.path.absolute()) for file in files)
     )
     clips = [file.clips[0].name for file in files if file.is_animation and file.clips]
     if clips or (setup.character.rig.is_standin and any(file.skeleton for file in files)):

@@ -50,8 +50,9 @@ class Opened:
             raise self._placed(KeyedError(str(error), keys), error) from None
         return self.folder / name
 
-    def setup(self) -> Setup:
-        files = self.rig_files()
+    def setup(self, files: Sequence[RigFile] = ()) -> Setup:
+        """`files` are its `rig_files`, if the caller has read them already."""
+        files = files or self.rig_files()
         try:
             return resolve(self.scene, files)
         except KeyedError as error:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from rayscope.hits.character import Body
+from rayscope.hits.trace import Trace
 from rayscope.scene.resolve import Setup
 from rayscope.scene.rig_tables import Shot
 
@@ -48,7 +49,10 @@ def pose_report(setup: Setup) -> dict[str, Any]:
     }
 
 
-def shot_report(setup: Setup, shot: Shot) -> dict[str, Any]:
+def traces_report(client: Trace, server: Trace | None) -> dict[str, Any]:
     """The JSON of `trace`, with the server's verdict where the scene has a server pose."""
-    server = setup.server_trace(shot)
-    return setup.trace(shot).report() | ({"server": server.report()} if server else {})
+    return client.report() | ({"server": server.report()} if server else {})
+
+
+def shot_report(setup: Setup, shot: Shot) -> dict[str, Any]:
+    return traces_report(setup.trace(shot), setup.server_trace(shot))

@@ -11,7 +11,7 @@ from rayscope.errors import InputError
 from rayscope.hits.trace import Trace
 from rayscope.hits.verdict import verdict
 from rayscope.scene.opening import Opened
-from rayscope.scene.reports import shot_report
+from rayscope.scene.reports import traces_report
 from rayscope.scene.resolve import Setup
 from rayscope.scene.rig_tables import ServerSettings
 from rayscope.values import require_not_negative
@@ -74,13 +74,13 @@ def command(
         values |= {key: value for key, value in typed.items() if value is not None}
         rig = structs.replace(setup.settings, server=ServerSettings(**values))
         setup = replace(setup, scene=structs.replace(setup.scene, rig=rig))
-    result = setup.trace(shot)
+    result, server = setup.trace(shot), setup.server_trace(shot)
     print_warnings(result.warnings)
     if as_json:
-        print_json(shot_report(setup, shot))
+        print_json(traces_report(result, server))
         return
     _print_trace(result)
-    if server := setup.server_trace(shot):
+    if server:
         click.echo(f"Server: {verdict(server)}")
 
 

@@ -3,9 +3,11 @@
 from pathlib import Path
 from typing import Any, get_args
 
+from rayscope.formats.rigs import read_rig_file
 from rayscope.rig.skeleton import Axis
 from rayscope.scene.editing import with_rig, without_rig_file
 from rayscope.scene.intake import with_rig_files
+from rayscope.scene.model import Scene
 from rayscope_ui import dialogs
 from rayscope_ui.hits.bench import Bench
 from rayscope_ui.hits.panels.panel import Panel, in_words
@@ -62,7 +64,12 @@ class RigPanel(Panel):
 
     def _add(self) -> None:
         if paths := dialogs.choose_files(self, "Add files to the rig", self.document.folder):
-            self.document.try_edit(lambda: with_rig_files(self.bench.setup, paths), f"Add {paths[0].name}")
+            self.document.try_edit(lambda: self._with_files(paths), f"Add {paths[0].name}")
+
+    def _with_files(self, paths: list[Path]) -> Scene:
+        files = [read_rig_file(path) for path in paths]
+        self.document.keep(files)
+        return with_rig_files(self.bench.setup, files)
 
     def _take_out(self) -> None:
         for place in self._files.selected_rows():
