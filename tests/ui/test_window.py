@@ -246,3 +246,11 @@ def test_an_unexpected_exception_shows_one_dialog(open_window):
     assert "Your work is still open" in said[0]
     QTest.mouseClick(window.widget("view_top"), LEFT)
     assert window.widget("viewport").camera.pitch == 90
+
+
+def test_reopening_a_scene_shows_the_changes_that_were_saved_on_the_way(open_window, soldier):
+    window = open_window(soldier)
+    type_into(window, "zone_radius", "7")
+    with answering("Save"):
+        window.files.open([soldier])
+    assert (text(window, "zone_radius"), window.document.changed_on_disk()) == ("7", False)

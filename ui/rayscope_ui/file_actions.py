@@ -80,12 +80,15 @@ class FileActions:
 
     def take(self, paths: Sequence[Path]) -> None:
         """Files that complete the open work join it; others replace it. Bad input raises."""
-        document = self._document
+        document, text_before = self._document, self._document.source.text
         intake = take_in(paths, document.source, document.setup, is_sample=document.is_sample)
         if intake.joins:
             document.keep(intake.files)
             document.edit(intake.opened.scene, f"Add {paths[0].name}")
         elif self.may_discard():
+            if intake.opened.path and document.source.text != text_before:
+                # The user chose to save first, perhaps into the very scene that was read above.
+                intake = take_in(paths, document.source, document.setup, is_sample=document.is_sample)
             document.load(intake.opened, intake.setup)
         else:
             return
