@@ -29,7 +29,7 @@ OUR_WINDOW = """
 from rayscope_ui.cli.main import main
 from rayscope_ui.cli.open import require_qt
 require_qt()
-from rayscope_ui.application import user_window
+from rayscope_ui.shell.application import user_window
 window = user_window([])
 """
 FIRST_FRAME = """
@@ -64,7 +64,7 @@ def start_rows():
 def frame_rows():
     from PySide6.QtWidgets import QApplication
 
-    from rayscope_ui.screenshot import disposing, pinned_window
+    from rayscope_ui.capture.screenshot import disposing, pinned_window
 
     def frames(change):
         def play():

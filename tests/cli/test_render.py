@@ -10,9 +10,9 @@ from PySide6.QtGui import QImage
 
 from rayscope.errors import InputError
 from rayscope_samples import sample_path
-from rayscope_ui.images import load_png, save_png, to_pixels
+from rayscope_ui.capture.images import load_png, save_png, to_pixels
+from rayscope_ui.capture.screenshot import MADE_WITH
 from rayscope_ui.qt_setup import INSTALL_LINE, require_qt
-from rayscope_ui.screenshot import MADE_WITH
 
 PROGRAM = Path(sys.executable).with_name("rayscope")
 pytestmark = pytest.mark.usefixtures("qapp")

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from rayscope_ui.images import load_png
+from rayscope_ui.capture.images import load_png
 from tests.hits.figures import SAMPLES
 
 SOLDIER = SAMPLES / "Soldier.uc"

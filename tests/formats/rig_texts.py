@@ -7,7 +7,7 @@ import struct
 
 import numpy as np
 
-from rayscope.formats.rigs import read_rig_file
+from rayscope.games.registry import read_asset
 from rayscope.rig.clip import Playing
 
 ENCODINGS = {
@@ -111,7 +111,7 @@ def write(folder, name, content):
 
 
 def read(folder, name, content):
-    return read_rig_file(write(folder, name, content))
+    return read_asset(write(folder, name, content))
 
 
 def positions(skeleton, clip=None, time=0.0):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from rayscope.errors import InputError
-from rayscope.formats.rig_file import Authority
+from rayscope.formats.asset import Authority
 from tests.formats.rig_texts import (
     BVH,
     QUARTER_TURN_Z,

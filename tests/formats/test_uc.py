@@ -1,7 +1,7 @@
 import pytest
 
 from rayscope.errors import InputError
-from rayscope.formats.rigs import read_rig_file
+from rayscope.games.registry import read_asset
 from rayscope.hits.zone import Zone
 from tests.formats.rig_texts import ENCODINGS, UC, encoded, read, write
 
@@ -127,4 +127,4 @@ def test_a_chain_of_ancestors_has_a_limit(tmp_path):
     for number in range(70):
         write(tmp_path, f"C{number}.uc", f"class C{number} extends C{number + 1};")
     with pytest.raises(InputError, match="64 ancestors"):
-        read_rig_file(tmp_path / "C0.uc")
+        read_asset(tmp_path / "C0.uc")

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from rayscope.errors import InputError
 from rayscope.formats.patch import Change, apply_patches
-from rayscope.formats.rigs import read_rig_file
-from rayscope.formats.typed_edits import edit_class_values, edit_class_zone, edit_hitbox
-from rayscope.formats.write_back import hbox_line, plan_save, uc_line
+from rayscope.games.registry import read_asset
+from rayscope.games.typed_edits import edit_class_values, edit_class_zone, edit_hitbox
+from rayscope.games.write_back import hbox_line, plan_save, uc_line
 from rayscope.geometry.transforms import angles_matrix
 from rayscope.hits.zone import Zone
 from tests.formats.rig_texts import ENCODINGS, QC, UC, encoded, read, write
@@ -56,7 +56,7 @@ def folder(tmp_path_factory):
 
 def saved(file, zones, actor=None, **options):
     apply_patches(plan_save(file, zones, actor or {}, **options).patches)
-    return read_rig_file(file.path)
+    return read_asset(file.path)
 
 
 def assert_only_change(path, text, old, encoding, line_end, value):
@@ -78,7 +78,7 @@ def test_a_class_edit_changes_only_its_value(folder, encoding, line_end, value, 
     file = read(folder, "Guard.uc", encoded(UC, encoding, line_end))
     apply_patches(edit_class_zone(file.path, "hitpoint", 1, [(key, repr(value))]))
     assert_only_change(file.path, UC, {"radius": "6.5", "scale": "1.25"}[key], encoding, line_end, value)
-    assert read_rig_file(file.path).hitpoints == (
+    assert read_asset(file.path).hitpoints == (
         file.hitpoints[0],
         replace(file.hitpoints[1], **{key: value}),
     )
@@ -91,7 +91,7 @@ def test_a_script_edit_changes_only_its_value(folder, encoding, line_end, value)
     path = write(folder, "guard.qc", encoded(QC, encoding, line_end))
     apply_patches(edit_hitbox(path, None, 0, [("min", f"-1 {value} -3")]))
     assert_only_change(path, QC, "-2.00", encoding, line_end, value)
-    assert read_rig_file(path).hitbox_sets["default"][0].offset[1] == pytest.approx((value + 2) / 2)
+    assert read_asset(path).hitbox_sets["default"][0].offset[1] == pytest.approx((value + 2) / 2)
 
 
 @pytest.mark.parametrize("child", CHILDREN)

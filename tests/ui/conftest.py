@@ -5,7 +5,7 @@ from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
 from rayscope_samples import sample_path
-from rayscope_ui.screenshot import dispose, pinned_window
+from rayscope_ui.capture.screenshot import dispose, pinned_window
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent, QKeySequence, QW
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLabel, QLineEdit, QPlainTextEdit
 
-from rayscope_ui.screenshot import bring_forward
+from rayscope_ui.capture.screenshot import bring_forward
 from rayscope_ui.widgets.form import Section
 
 LEFT = Qt.MouseButton.LeftButton

@@ -5,9 +5,9 @@ from PySide6.QtTest import QTest
 
 import rayscope
 from rayscope_samples import sample_path
+from rayscope_ui.capture.screenshot import grab
 from rayscope_ui.hits.colours import zone_colour
 from rayscope_ui.hits.picture import seen_coverage
-from rayscope_ui.screenshot import grab
 from tests.ui.driving import (
     LEFT,
     choose,

@@ -6,7 +6,7 @@ from PySide6.QtTest import QTest
 
 import rayscope_samples
 from rayscope.scene.reading import read_scene
-from rayscope_ui.screenshot import grab
+from rayscope_ui.capture.screenshot import grab
 from rayscope_ui.theme import LIGHT
 from tests.ui.driving import LEFT, answering, click, drag, press, type_into
 from tests.ui.pong_driving import hover, pixel_of, shows, text_of, turn_wheel

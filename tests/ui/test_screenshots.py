@@ -3,7 +3,7 @@
 import pytest
 
 from rayscope_samples import sample_path
-from rayscope_ui.screenshot import made_with
+from rayscope_ui.capture.screenshot import made_with
 
 BASELINES_MADE_WITH = "Qt 6.12.1 on Linux x86_64 with FreeType 2.12.1"
 ROUNDING = 2e-5

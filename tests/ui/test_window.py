@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLabel, 
 
 import rayscope
 from rayscope_samples import SAMPLES, sample_path
-from rayscope_ui.application import ErrorDialog
-from rayscope_ui.images import load_png
-from rayscope_ui.preferences import Preferences
-from rayscope_ui.recovery import Recovery
-from rayscope_ui.screenshot import grab
+from rayscope_ui.capture.images import load_png
+from rayscope_ui.capture.screenshot import grab
+from rayscope_ui.shell.application import ErrorDialog
+from rayscope_ui.shell.preferences import Preferences
+from rayscope_ui.shell.recovery import Recovery
 from rayscope_ui.widgets.controls import Line
 from tests.ui.driving import LEFT, answering, choose, click, click_row, drag, drop, press, trigger, type_into
 from tests.ui.hits_driving import centre_of, click_at, rows, text

@@ -8,8 +8,8 @@ from pathlib import Path
 from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer, Signal
 
 from rayscope.errors import InputError
-from rayscope.formats.rig_file import RigFile
-from rayscope.formats.rigs import read_rig_file
+from rayscope.formats.asset import Asset
+from rayscope.games.registry import read_asset
 from rayscope.scene.model import Scene
 from rayscope.scene.opening import Opened, open_scene
 from rayscope.scene.reading import checked
@@ -39,7 +39,7 @@ class Document(QObject):
         self._steps: list[tuple[Scene, str]] = [(self._source.scene, "")]
         self._at = 0
         self._gesture: object = None
-        self._assets: dict[Path, RigFile] = {}
+        self._assets: dict[Path, Asset] = {}
         self.setup: Setup = resolve(self.scene, ())
         self.is_sample = False
         self.reloads = 0
@@ -108,7 +108,7 @@ class Document(QObject):
         self.opened.emit()
         self.changed.emit()
 
-    def keep(self, files: Sequence[RigFile]) -> None:
+    def keep(self, files: Sequence[Asset]) -> None:
         """Files that were just read, so that the edit which adds them need not read them again."""
         self._assets |= {file.path: file for file in files if file.path not in self._assets}
 
@@ -224,7 +224,7 @@ class Document(QObject):
         paths = [self.folder / name for name in scene.rig.files] if scene.rig else []
         for path in paths:
             if path not in self._assets:
-                self._assets[path] = read_rig_file(path)
+                self._assets[path] = read_asset(path)
         return resolve(scene, [self._assets[path] for path in paths])
 
     def _watched(self) -> set[Path]:

@@ -16,8 +16,8 @@ from rayscope_ui.qt_setup import pin_environment, require_qt
 if TYPE_CHECKING:
     from rayscope.scene.checking import Check
     from rayscope.scene.model import Tab
+    from rayscope_ui.shell.window import Window
     from rayscope_ui.theme import ThemeName
-    from rayscope_ui.window import Window
 
 FAILURES_FOLDER = "screenshot-failures"
 BASELINES_FOLDER = "baselines"
@@ -97,8 +97,8 @@ def rayscope_window() -> Iterator[Callable[..., "Window"]]:
         require_qt()
     except InputError as error:
         pytest.fail(str(error), pytrace=False)
-    from rayscope_ui.screenshot import dispose, pinned_window
-    from rayscope_ui.window import DEFAULT_SIZE
+    from rayscope_ui.capture.screenshot import dispose, pinned_window
+    from rayscope_ui.shell.window import DEFAULT_SIZE
 
     windows: list[Window] = []
 
@@ -125,9 +125,9 @@ def rayscope_screenshot(request: pytest.FixtureRequest) -> Callable[..., None]:
         window: "Window", name: str, *, view: str | None = None, tolerance: float = 0
     ) -> None:
         __tracebackhide__ = True
-        from rayscope_ui.baseline import compare
-        from rayscope_ui.images import save_png
-        from rayscope_ui.screenshot import grab
+        from rayscope_ui.capture.baseline import compare
+        from rayscope_ui.capture.images import save_png
+        from rayscope_ui.capture.screenshot import grab
 
         image = grab(window, view)
         baseline = request.path.parent / BASELINES_FOLDER / f"{name}.png"

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from rayscope.errors import InputError, located
+from rayscope.formats.asset import Asset, Authority
 from rayscope.formats.files import digest
-from rayscope.formats.rig_file import Authority, RigFile
 from rayscope.formats.text import TextFile, read_text
 from rayscope.formats.words import lines, number_at, numbers_at, quoted, whole_number_at
 from rayscope.geometry.transforms import Floats, matrix_quaternion, quaternion_matrix
@@ -186,7 +186,7 @@ def _frame_decoder(joints: list[_Joint], frames: Floats) -> Callable[[int], Fram
     return decode
 
 
-def read_bvh(path: Path) -> RigFile:
+def read_bvh(path: Path) -> Asset:
     source = read_text(path)
     parser = _Parser(source)
     rate, frames = parser.motion() if parser.hierarchy() else (DEFAULT_RATE, np.empty((0, 0)))
@@ -199,7 +199,7 @@ def read_bvh(path: Path) -> RigFile:
     parents = tuple(joint.parent for joint in joints)
     skeleton = Skeleton(names, parents, frame_matrices(decode(0)), up="y", tips=tuple(parser.tips))
     clips = (keyframe_clip(path.stem, rate, len(frames), decode, names, skeleton),) if len(frames) else ()
-    return RigFile(
+    return Asset(
         path=path,
         skeleton=skeleton,
         authority=Authority.ANIMATION,

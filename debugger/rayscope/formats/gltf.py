@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rayscope.errors import InputError, located
+from rayscope.formats.asset import Asset, Authority
 from rayscope.formats.gltf_document import Animation, Document, Node, Root, Unavailable, item
-from rayscope.formats.rig_file import Authority, RigFile
 from rayscope.geometry.transforms import (
     Floats,
     affine,
@@ -136,7 +136,7 @@ def _clip(name: str, duration: float, tracks: list[_Tracks], skeleton: Skeleton,
     return Clip(name, DEFAULT_RATE, duration, skeleton.names, sample, skeleton)
 
 
-def read_gltf(path: Path) -> RigFile:
+def read_gltf(path: Path) -> Asset:
     document = Document(path)
     root = document.root
     places, parents, bones = _hierarchy(root)
@@ -154,7 +154,7 @@ def read_gltf(path: Path) -> RigFile:
         else:
             clips.append(_clip(animation.name or str(index), duration, tracks, skeleton, parts))
     is_animation = bool(clips) and all(node.mesh is None for node in root.nodes)
-    return RigFile(
+    return Asset(
         path=path,
         skeleton=skeleton,
         authority=Authority.ANIMATION if is_animation else Authority.MESH,

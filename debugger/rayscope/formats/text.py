@@ -29,12 +29,14 @@ class TextFile:
         return InputError(cause, self.path, self.line_at(offset))
 
 
-def decode(data: bytes, path: Path) -> TextFile:
-    match = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False, threshold=1.0).best()
+def decode(data: bytes, path: Path, encoding: str | None = None) -> TextFile:
+    """`encoding` is the one that the user named, if any."""
+    allowed = [encoding] if encoding else _ENCODINGS
+    match = from_bytes(data, cp_isolation=allowed, preemptive_behaviour=False, threshold=1.0).best()
     if match is None:
         raise InputError("this is not text in a known encoding; save it as UTF-8", path)
     return TextFile(path, data, str(match), match.encoding)
 
 
-def read_text(path: Path, limit: int = SIZE_LIMIT) -> TextFile:
-    return decode(read_bytes(path, limit), path)
+def read_text(path: Path, limit: int = SIZE_LIMIT, encoding: str | None = None) -> TextFile:
+    return decode(read_bytes(path, limit), path, encoding)

@@ -7,8 +7,8 @@ from pathlib import Path
 from msgspec import structs
 
 from rayscope.errors import InputError
+from rayscope.formats.asset import Asset
 from rayscope.formats.files import require_file
-from rayscope.formats.rig_file import RigFile
 from rayscope.rig.clip import Playing
 from rayscope.scene.log import LogSettings
 from rayscope.scene.model import Scene, Tab
@@ -24,7 +24,7 @@ class Intake:
     joins: bool
     """The files complete the open work, and do not replace it."""
     tab: Tab
-    files: tuple[RigFile, ...]
+    files: tuple[Asset, ...]
     """The rig files that were read."""
 
 
@@ -67,7 +67,7 @@ def _is_shot_log(path: Path) -> bool:
     return is_shot_log(path)
 
 
-def _completes(setup: Setup, files: Sequence[RigFile]) -> bool:
+def _completes(setup: Setup, files: Sequence[Asset]) -> bool:
     """Zones for a bare skeleton, a skeleton for the stand-in's zones, or a clip for this skeleton."""
     rig = setup.character.rig
     has_zones = any(file.hitpoints or file.areas or file.hitbox_sets or file.actor for file in files)
@@ -81,7 +81,7 @@ def _completes(setup: Setup, files: Sequence[RigFile]) -> bool:
     return all(file.is_animation for file in files) and bool(fitting)
 
 
-def with_rig_files(setup: Setup, added: Sequence[RigFile]) -> Scene:
+def with_rig_files(setup: Setup, added: Sequence[Asset]) -> Scene:
     """The scene with more rig files. The last animation among them plays."""
     known = {file.path.resolve() for file in setup.files}
     files = [file for file in added if file.path.resolve() not in known]

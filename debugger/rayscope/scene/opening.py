@@ -7,9 +7,9 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from rayscope.errors import InputError
+from rayscope.formats.asset import Asset
 from rayscope.formats.files import require_file
-from rayscope.formats.rig_file import RigFile
-from rayscope.formats.rigs import RIG_SUFFIXES, read_rig_file
+from rayscope.games.registry import RIG_SUFFIXES, read_asset
 from rayscope.scene.keys import KeyedError, KeyPath, line_of, value_at
 from rayscope.scene.model import Scene
 from rayscope.scene.reading import parse_scene, scene_and_text
@@ -38,9 +38,9 @@ class Opened:
         """What the scene's paths are relative to."""
         return self.path.parent if self.path else Path()
 
-    def rig_files(self) -> tuple[RigFile, ...]:
+    def rig_files(self) -> tuple[Asset, ...]:
         names = enumerate((self.scene.rig or RigSettings()).files)
-        return tuple(read_rig_file(self.file(name, ("rig", "files", place))) for place, name in names)
+        return tuple(read_asset(self.file(name, ("rig", "files", place))) for place, name in names)
 
     def file(self, name: str, keys: KeyPath) -> Path:
         """A file that the scene names at `keys`. If it is not there, the fault is the scene's."""
@@ -50,7 +50,7 @@ class Opened:
             raise self._placed(KeyedError(str(error), keys), error) from None
         return self.folder / name
 
-    def setup(self, files: Sequence[RigFile] = ()) -> Setup:
+    def setup(self, files: Sequence[Asset] = ()) -> Setup:
         """`files` are its `rig_files`, if the caller has read them already."""
         files = files or self.rig_files()
         try:

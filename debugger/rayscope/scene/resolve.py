@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from rayscope.errors import InputError
-from rayscope.formats.rig_file import RigFile
+from rayscope.formats.asset import Asset
 from rayscope.hits.actor import Actor
 from rayscope.hits.character import Body, Character
 from rayscope.hits.damage import ROUNDS, Round
@@ -32,7 +32,7 @@ class Setup:
     """A scene's Hitpoints side, ready to pose and shoot at."""
 
     scene: Scene
-    files: tuple[RigFile, ...]
+    files: tuple[Asset, ...]
     zone_sets: tuple[ZoneSet, ...]
     zone_set: ZoneSet
     file_actor: Actor
@@ -95,7 +95,7 @@ class Setup:
         return tuple(dict.fromkeys((*(warning for file in self.files for warning in file.warnings), *own)))
 
 
-def resolve(scene: Scene, files: Sequence[RigFile]) -> Setup:
+def resolve(scene: Scene, files: Sequence[Asset]) -> Setup:
     settings = scene.rig or RigSettings()
     file_actor = Actor(**{key: value for file in files for key, value in file.actor.items()})
     actor = replace(file_actor, **settings.actor.given())
@@ -131,7 +131,7 @@ def resolve(scene: Scene, files: Sequence[RigFile]) -> Setup:
     return setup
 
 
-def _rig(settings: RigSettings, files: Sequence[RigFile], scale: float) -> tuple[Rig, Clip | None]:
+def _rig(settings: RigSettings, files: Sequence[Asset], scale: float) -> tuple[Rig, Clip | None]:
     """The rig, and the clip that plays unless another is named."""
     best = max((file for file in files if file.skeleton), key=lambda file: file.authority, default=None)
     if best is None and (animation := next((file for file in files if file.clips), None)):

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from rayscope.errors import InputError
-from rayscope.formats.write_back import SavePlan, plan_save
+from rayscope.games.write_back import SavePlan, plan_save
 from rayscope.hits.zone import Zone
 from rayscope.scene.editing import with_rig
 from rayscope.scene.model import Scene

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from rayscope.errors import InputError, place_of
-from rayscope.formats.rig_file import RigFile
+from rayscope.formats.asset import Asset
 from rayscope.hits.zone import MOST_ZONES, Zone, ZoneKind
 from rayscope.scene.rig_tables import RigSettings, ZoneSettings
 
@@ -15,7 +15,7 @@ class ZoneSet:
     kind: ZoneKind
     zones: tuple[Zone, ...] = ()
     """As the file has them."""
-    file: RigFile | None = None
+    file: Asset | None = None
     """Where changes can be saved."""
 
     def key(self, sets: Sequence["ZoneSet"]) -> str | None:
@@ -37,7 +37,7 @@ class ZoneSet:
         return max([lowest, *taken, *(zone.index for zone in self.zones)]) + 1
 
 
-def zone_sets(files: Sequence[RigFile]) -> tuple[ZoneSet, ...]:
+def zone_sets(files: Sequence[Asset]) -> tuple[ZoneSet, ...]:
     """Hitpoints before areas. Of files that offer the same set, the last one's is taken."""
     offered = [
         *(ZoneSet("hitpoints", "hitpoint", file.hitpoints, file) for file in files),

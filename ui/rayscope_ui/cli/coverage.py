@@ -82,8 +82,8 @@ def _saved(result: Coverage, colours: CoverageColours, path: Path) -> list[dict[
     """Saves the map, and gives its legend: the picture has a pixel for each ray, and no room for one."""
     pin_environment()
     require_qt()
+    from rayscope_ui.capture.images import save_png
     from rayscope_ui.hits.coverage_image import coloured
-    from rayscope_ui.images import save_png
 
     shown = coloured(result, colours)
     save_png(shown.image, path)

@@ -7,11 +7,11 @@ from pathlib import Path
 import click
 
 from rayscope.errors import InputError
+from rayscope.formats.asset import Asset
 from rayscope.formats.files import read_bytes, replace_file
 from rayscope.formats.patch import Change, Patch, Stored, apply_patches
-from rayscope.formats.rig_file import RigFile
-from rayscope.formats.rigs import read_rig_file
-from rayscope.formats.typed_edits import Settings, edit_class_values, edit_class_zone, edit_hitbox
+from rayscope.games.registry import read_asset
+from rayscope.games.typed_edits import Settings, edit_class_values, edit_class_zone, edit_hitbox
 from rayscope.hits.actor import PROPERTY_NAMES
 from rayscope.scene.reading import read_scene
 from rayscope.scene.rig_tables import RigSettings
@@ -96,24 +96,24 @@ def _shown(value: Stored) -> Stored:
     return str(value) if isinstance(value, bool) else '""' if value == "" else value
 
 
-def _editable(path: Path) -> tuple[list[RigFile], RigSettings]:
+def _editable(path: Path) -> tuple[list[Asset], RigSettings]:
     rig, paths = RigSettings(), [path]
     if path.suffix.lower() == ".toml":
         rig = read_scene(path).rig or rig
         paths = [path.parent / name for name in rig.files]
-    if files := [read_rig_file(each) for each in paths if each.suffix.lower() in _EDITABLE]:
+    if files := [read_asset(each) for each in paths if each.suffix.lower() in _EDITABLE]:
         return files, rig
     raise InputError("only .uc, .qc and .qci files can be edited, or a scene that names one", path)
 
 
-def _class_file(files: list[RigFile]) -> RigFile:
+def _class_file(files: list[Asset]) -> Asset:
     for file in reversed(files):
         if file.path.suffix.lower() == ".uc":
             return file
     raise InputError("a .qc file has no class values: name a $hbox with --zone", files[-1].path)
 
 
-def _set_with_zone(files: list[RigFile], name: str | None, index: int) -> ZoneSet:
+def _set_with_zone(files: list[Asset], name: str | None, index: int) -> ZoneSet:
     zone_set = chosen_set(zone_sets(files), name)
     indices = [zone.index for zone in zone_set.zones]
     if index not in indices:
@@ -122,7 +122,7 @@ def _set_with_zone(files: list[RigFile], name: str | None, index: int) -> ZoneSe
     return zone_set
 
 
-def _destination(game_file: RigFile, edited: Path, output: Path | None) -> Path:
+def _destination(game_file: Asset, edited: Path, output: Path | None) -> Path:
     if output is None or output.resolve() in (game_file.path.resolve(), edited.resolve()):
         return edited
     if output.resolve() in {source.resolve() for source in game_file.sources}:
@@ -138,7 +138,7 @@ def _write(patches: tuple[Patch, ...], edited: Path, written: Path) -> None:
 
 
 def _overridden(
-    rig: RigSettings, files: list[RigFile], zone_set: ZoneSet | None, changes: list[Change]
+    rig: RigSettings, files: list[Asset], zone_set: ZoneSet | None, changes: list[Change]
 ) -> Iterator[str]:
     """Warnings of changes that the scene hides."""
     entries = zone_set.entries(rig, zone_sets(files)) if zone_set else []

@@ -17,6 +17,6 @@ def command(files: tuple[Path, ...]) -> None:
     The word "open" may be left out.
     """
     require_qt()
-    from rayscope_ui.application import run
+    from rayscope_ui.shell.application import run
 
     sys.exit(run(files))

@@ -32,3 +32,6 @@ SIZE = _Parsed("WxH", partial(parse_vector, size=2))
 FILE = click.Path(path_type=Path)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+encoding_option = click.option(
+    "--encoding", metavar="NAME", help="Of the text files, such as cp1251.  [default: detected]"
+)

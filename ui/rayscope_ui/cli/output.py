@@ -19,9 +19,18 @@ def print_json(report: Mapping[str, Any]) -> None:
     click.echo(json.dumps(report, allow_nan=False))
 
 
+def printable(text: str) -> str:
+    """Users' text with its escape codes and line ends spelled out, so that it cannot steer the terminal."""
+    return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)
+
+
+def print_line(text: str = "", *, bold: bool = False, err: bool = False) -> None:
+    click.secho(printable(text), bold=bold or None, err=err)
+
+
 def print_warnings(warnings: Iterable[str]) -> None:
     for warning in warnings:
-        click.echo(f"Warning: {warning}", err=True)
+        print_line(f"Warning: {warning}", err=True)
 
 
 def cell_text(value: object) -> str:

@@ -57,9 +57,9 @@ def command(
         raise InputError("give --frame or --time, not both")
     pin_environment()
     require_qt()
-    from rayscope_ui.baseline import compare
-    from rayscope_ui.images import save_png
-    from rayscope_ui.screenshot import disposing, go_to, grab, pinned_window
+    from rayscope_ui.capture.baseline import compare
+    from rayscope_ui.capture.images import save_png
+    from rayscope_ui.capture.screenshot import disposing, go_to, grab, pinned_window
 
     with disposing(pinned_window(files, tab, (round(size[0]), round(size[1])), theme)) as window:
         print_warnings(window.document.setup.warnings)

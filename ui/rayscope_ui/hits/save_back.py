@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QWidget
 
 from rayscope.errors import InputError
 from rayscope.formats.patch import apply_patches
-from rayscope.formats.write_back import SavePlan
+from rayscope.games.write_back import SavePlan
 from rayscope.scene import saving_back
 from rayscope.scene.model import Scene
-from rayscope_ui import dialogs
 from rayscope_ui.document import Document
-from rayscope_ui.own_copy import save_own_copy
+from rayscope_ui.shell import dialogs
+from rayscope_ui.shell.own_copy import save_own_copy
 from rayscope_ui.theme import theme
 from rayscope_ui.widgets.controls import Label, column, fill
 

@@ -12,8 +12,8 @@ from rayscope.formats.files import replace_file
 from rayscope.scene import zone_edits
 from rayscope.scene.reports import zones_report
 from rayscope.values import counted
-from rayscope_ui import dialogs
 from rayscope_ui.hits.bench import Bench
+from rayscope_ui.shell import dialogs
 from rayscope_ui.widgets.controls import action
 
 
@@ -73,7 +73,7 @@ class ZoneActions:
         self._bench.select_zones(zone.index for zone in self._bench.snapshot.body.zones)
 
     def _copy(self, writer: str) -> None:
-        from rayscope.formats import write_back
+        from rayscope.games import write_back
 
         squared = self._bench.setup.character.squared_radius
         lines = [getattr(write_back, writer)(zone, squared) for zone in self._bench.zones]

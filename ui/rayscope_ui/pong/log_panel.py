@@ -11,9 +11,9 @@ from rayscope.pong.diagnosis.results import Analysis, Ends
 from rayscope.pong.recording import ROWS_PER_SECOND, Fields
 from rayscope.scene.log import LogSettings
 from rayscope.values import counted, figure
-from rayscope_ui import dialogs
 from rayscope_ui.document import Document
 from rayscope_ui.jobs import Job
+from rayscope_ui.shell import dialogs
 from rayscope_ui.theme import font
 from rayscope_ui.widgets.controls import Label, Line, Tone, ToolButton, button, column, fill, row
 from rayscope_ui.widgets.fields import Choice, NumberField, VectorField

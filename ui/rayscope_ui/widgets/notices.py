@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QWidget
 
-from rayscope_ui import dialogs
+from rayscope_ui.shell import dialogs
 from rayscope_ui.widgets.controls import Line, ToolButton, fill, row
 
 

@@ -8,10 +8,10 @@ from rayscope.scene.editing import LATEST_SHOT, with_rig, with_trace
 from rayscope.scene.resolve import Moment
 from rayscope.scene.rig_tables import Shot
 from rayscope.scene.shot_log import compare_log
-from rayscope_ui import dialogs
 from rayscope_ui.hits.bench import Bench
 from rayscope_ui.hits.pages.page import Page
 from rayscope_ui.jobs import SETTLE_MS, Job
+from rayscope_ui.shell import dialogs
 from rayscope_ui.theme import theme
 from rayscope_ui.widgets.controls import Line, button, column, fill, row
 from rayscope_ui.widgets.job_bar import JobBar

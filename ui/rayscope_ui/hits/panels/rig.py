@@ -3,14 +3,14 @@
 from pathlib import Path
 from typing import Any, get_args
 
-from rayscope.formats.rigs import read_rig_file
+from rayscope.games.registry import read_asset
 from rayscope.rig.skeleton import Axis
 from rayscope.scene.editing import with_rig, without_rig_file
 from rayscope.scene.intake import with_rig_files
 from rayscope.scene.model import Scene
-from rayscope_ui import dialogs
 from rayscope_ui.hits.bench import Bench
 from rayscope_ui.hits.panels.panel import Panel, in_words
+from rayscope_ui.shell import dialogs
 from rayscope_ui.widgets.controls import ToolButton, column, restyle, row
 from rayscope_ui.widgets.fields import Choice, NumberField, VectorField
 from rayscope_ui.widgets.form import Form
@@ -67,7 +67,7 @@ class RigPanel(Panel):
             self.document.try_edit(lambda: self._with_files(paths), f"Add {paths[0].name}")
 
     def _with_files(self, paths: list[Path]) -> Scene:
-        files = [read_rig_file(path) for path in paths]
+        files = [read_asset(path) for path in paths]
         self.document.keep(files)
         return with_rig_files(self.bench.setup, files)
 

@@ -21,10 +21,10 @@ from rayscope.errors import suggestion
 from rayscope.scene.model import Scene
 from rayscope.scene.model import Tab as TabName
 from rayscope_ui.document import Document
-from rayscope_ui.file_actions import FileActions
 from rayscope_ui.jobs import Job
-from rayscope_ui.menus import Menus
-from rayscope_ui.preferences import Preferences
+from rayscope_ui.shell.file_actions import FileActions
+from rayscope_ui.shell.menus import Menus
+from rayscope_ui.shell.preferences import Preferences
 from rayscope_ui.tab import Tab
 from rayscope_ui.theme import ThemeName, apply_theme, font
 from rayscope_ui.widgets.controls import Line, Tone, ToolButton, column, row

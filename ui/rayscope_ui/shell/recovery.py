@@ -10,8 +10,8 @@ from rayscope.errors import InputError
 from rayscope.formats.files import read_bytes, replace_file
 from rayscope.scene.model import Scene
 from rayscope.scene.opening import Opened
-from rayscope_ui import dialogs
-from rayscope_ui.window import Window
+from rayscope_ui.shell import dialogs
+from rayscope_ui.shell.window import Window
 
 _PAUSE_MS = 1000
 

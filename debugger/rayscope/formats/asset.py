@@ -23,7 +23,7 @@ class Authority(IntEnum):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class RigFile:
+class Asset:
     path: Path
     skeleton: Skeleton | None = None
     authority: Authority = Authority.IMPLIED

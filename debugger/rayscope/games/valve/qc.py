@@ -6,12 +6,12 @@ from itertools import pairwise
 from pathlib import Path, PureWindowsPath
 
 from rayscope.errors import InputError, located
+from rayscope.formats.asset import Asset
 from rayscope.formats.files import digest
-from rayscope.formats.hbox import Hbox
-from rayscope.formats.qc_script import Command, Script, Word
-from rayscope.formats.rig_file import RigFile
-from rayscope.formats.smd import Model, read_model
 from rayscope.formats.words import number_at, quoted, whole_number_at
+from rayscope.games.valve.hbox import Hbox
+from rayscope.games.valve.qc_script import Command, Script, Word
+from rayscope.games.valve.smd import Model, read_model
 from rayscope.geometry.transforms import affine, angles_matrix, floats, vec3
 from rayscope.hits.zone import MOST_ZONES
 from rayscope.rig.clip import DEFAULT_RATE, Clip
@@ -257,7 +257,7 @@ def _skeleton(contents: Contents, models: _Models, clips: list[Clip], warnings: 
     return best
 
 
-def read_qc(path: Path) -> RigFile:
+def read_qc(path: Path) -> Asset:
     contents = Contents(path)
     models = _Models(contents)
     warnings = list(contents.warnings.values())
@@ -266,7 +266,7 @@ def read_qc(path: Path) -> RigFile:
         warnings.append(str(next(iter(includes.values())).error(cause)))
     clips = [clip for name, sequence in contents.sequences if (clip := models.clip(name, sequence))]
     skeleton = _skeleton(contents, models, clips, warnings)
-    return RigFile(
+    return Asset(
         path=path,
         skeleton=skeleton,
         clips=tuple(clips),

@@ -1,70 +1,22 @@
-"""The functions that `rayscope.__all__` lists. Bad input raises `InputError`."""
+"""The API of the Hitpoints tab."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from os import PathLike
 from pathlib import Path
-from typing import Any, Literal
 
+from rayscope.api.types import File, Report
 from rayscope.geometry.ray import Ray
 from rayscope.hits.audit import audit
 from rayscope.hits.coverage import DEFAULT_SIZE, coverage
 from rayscope.hits.damage import Rule
 from rayscope.hits.headshot import check_head
 from rayscope.hits.options import Test, TraceOptions
-from rayscope.pong import trajectory
-from rayscope.pong.recording import LogOptions
-from rayscope.scene.checking import check_scene
 from rayscope.scene.editing import posed, with_rig
-from rayscope.scene.log_analysis import analyze_logs
-from rayscope.scene.opening import open_files, open_scene
-from rayscope.scene.pong_tables import PongSettings
+from rayscope.scene.opening import open_files
 from rayscope.scene.reading import converted
 from rayscope.scene.reports import pose_report, shot_report
 from rayscope.scene.resolve import Setup
 from rayscope.scene.rig_tables import RigSettings, Shot, TraceSettings
-
-File = str | PathLike[str]
-Report = dict[str, Any]
-
-
-def predict(
-    position: Sequence[float],
-    direction: Sequence[float],
-    speed: float,
-    *,
-    field: Sequence[float] = (400, 300),
-    radius: float = 0,
-    timeout: float = trajectory.TIMEOUT,
-    at: Iterable[float] = (),
-) -> Report:
-    """Where and when a ball meets a paddle's axis."""
-    launch = {"position": position, "direction": direction, "speed": speed, "field": field}
-    values = converted({**launch, "radius": radius, "timeout": timeout}, PongSettings)
-    return values.flight().report(at)
-
-
-def analyze(
-    log: File,
-    client_log: File | None = None,
-    *,
-    x: str | None = None,
-    y: str | None = None,
-    t: str | None = None,
-    time_unit: Literal["s", "ms"] | None = None,
-    field: Sequence[float] | None = None,
-    radius: float | None = None,
-) -> Report:
-    """The limits, the wall rule and the findings of a game's log."""
-    values = {"x": x, "y": y, "t": t, "time_unit": time_unit, "field": field, "radius": radius}
-    paths = [Path(path) for path in (log, client_log) if path is not None]
-    return analyze_logs(paths, converted(values, LogOptions)).report()
-
-
-def check(scene: File) -> list[str]:
-    """Runs a scene's expectations, and describes each difference. An empty list means that all hold."""
-    checks = check_scene(open_scene(Path(scene))).checks
-    return [f"{each.name}: {difference}" for each in checks for difference in each.differences]
 
 
 def load(

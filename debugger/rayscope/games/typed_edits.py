@@ -6,14 +6,21 @@ from pathlib import Path
 from typing import Any
 
 from rayscope.errors import InputError, suggestion
-from rayscope.formats.hbox import NO_RADIUS
 from rayscope.formats.patch import Patch
-from rayscope.formats.qc import Contents
-from rayscope.formats.qc_writer import HitboxEditor
-from rayscope.formats.uc import Lineage
-from rayscope.formats.uc_fields import ACTOR_PROPERTIES, ZONE_PROPERTIES, Form, Property, meaning, unquoted
-from rayscope.formats.uc_writer import ClassEditor
 from rayscope.formats.words import quoted
+from rayscope.games.unreal2.uc import Lineage
+from rayscope.games.unreal2.uc_fields import (
+    ACTOR_PROPERTIES,
+    ZONE_PROPERTIES,
+    Form,
+    Property,
+    meaning,
+    unquoted,
+)
+from rayscope.games.unreal2.uc_writer import ClassEditor
+from rayscope.games.valve.hbox import NO_RADIUS
+from rayscope.games.valve.qc import Contents
+from rayscope.games.valve.qc_writer import HitboxEditor
 from rayscope.hits.zone import ZoneKind
 from rayscope.values import parse_number, parse_vector
 

@@ -15,8 +15,8 @@ from psk_psa_py.psk.reader import read_psk as read_psk_stream
 from psk_psa_py.shared.data import PsxBone, Section
 
 from rayscope.errors import InputError, located
+from rayscope.formats.asset import Asset, Authority
 from rayscope.formats.files import digest, read_bytes
-from rayscope.formats.rig_file import Authority, RigFile
 from rayscope.formats.words import quoted
 from rayscope.geometry.transforms import floats, normalised
 from rayscope.rig.clip import DEFAULT_RATE
@@ -97,7 +97,7 @@ def _parents(bones: Sequence[Any]) -> tuple[int, ...]:
     )
 
 
-def read_psk(path: Path) -> RigFile:
+def read_psk(path: Path) -> Asset:
     data = read_bytes(path)
     section = _Sections(data, b"ACTRHEAD", "mesh").checked(b"REFSKELT", PsxBone, MOST_BONES)
     bones = read_psk_stream(BytesIO(section)).bones
@@ -105,14 +105,14 @@ def read_psk(path: Path) -> RigFile:
     skeleton = Skeleton(
         _names(bones), _parents(bones), frame_matrices(_frame(_usable(rest))), mirrored_y=True
     )
-    return RigFile(path=path, skeleton=skeleton, authority=Authority.MESH, sources={path: digest(data)})
+    return Asset(path=path, skeleton=skeleton, authority=Authority.MESH, sources={path: digest(data)})
 
 
 def _key_frame(keys: NDArray[np.float32], frame: int) -> Frame:
     return _frame(keys[frame])
 
 
-def read_psa(path: Path) -> RigFile:
+def read_psa(path: Path) -> Asset:
     data = read_bytes(path)
     sections = _Sections(data, b"ANIMHEAD", "animation")
     tables = [(b"BONENAMES", PsxBone, MOST_BONES), (b"ANIMINFO", Psa.Sequence, MOST_SEQUENCES)]
@@ -143,7 +143,7 @@ def read_psa(path: Path) -> RigFile:
     # Many exporters write no hierarchy here: every bone's parent is then the root, or rubbish.
     in_order = all(-1 <= parent < place for place, parent in enumerate(parents))
     has_hierarchy = in_order and (max(parents) > 0 or len(parents) < 3)
-    return RigFile(
+    return Asset(
         path=path,
         skeleton=Skeleton(names, parents, clips[0].sample(0), mirrored_y=True) if has_hierarchy else None,
         authority=Authority.ANIMATION,

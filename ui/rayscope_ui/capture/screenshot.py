@@ -16,11 +16,11 @@ from PySide6.QtWidgets import QApplication, QStackedWidget, QTabWidget, QWidget
 from rayscope.errors import InputError
 from rayscope.scene.editing import posed
 from rayscope.scene.model import Tab as TabName
-from rayscope_ui.application import application
 from rayscope_ui.jobs import Job
-from rayscope_ui.preferences import Preferences
+from rayscope_ui.shell.application import application
+from rayscope_ui.shell.preferences import Preferences
+from rayscope_ui.shell.window import DEFAULT_SIZE, TABS, Window
 from rayscope_ui.theme import ThemeName
-from rayscope_ui.window import DEFAULT_SIZE, TABS, Window
 
 LARGEST_SIDE = 8192
 MADE_WITH = "Made with"

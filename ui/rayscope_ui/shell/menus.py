@@ -10,13 +10,13 @@ from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMenu, QMenuBar
 
 from rayscope_samples import SAMPLES
-from rayscope_ui import dialogs
+from rayscope_ui.shell import dialogs
 from rayscope_ui.tab import Tab
 from rayscope_ui.theme import ThemeName
 from rayscope_ui.widgets.controls import action, plain_menu_text
 
 if TYPE_CHECKING:
-    from rayscope_ui.window import Window
+    from rayscope_ui.shell.window import Window
 
 _THEMES: dict[ThemeName | None, str] = {None: "As the &desktop", "light": "&Light", "dark": "Dar&k"}
 

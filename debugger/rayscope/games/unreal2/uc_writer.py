@@ -16,8 +16,9 @@ from rayscope.formats.spelling import (
     name_like,
     number_like,
 )
-from rayscope.formats.uc import Lineage
-from rayscope.formats.uc_fields import (
+from rayscope.formats.words import quoted
+from rayscope.games.unreal2.uc import Lineage
+from rayscope.games.unreal2.uc_fields import (
     ACTOR_PROPERTIES,
     ARRAY_NAMES,
     AXES,
@@ -28,8 +29,7 @@ from rayscope.formats.uc_fields import (
     type_name,
     unquoted,
 )
-from rayscope.formats.uc_syntax import Key
-from rayscope.formats.words import quoted
+from rayscope.games.unreal2.uc_syntax import Key
 from rayscope.hits.zone import ZERO, ZoneKind
 from rayscope.values import require_not_negative, require_positive
 

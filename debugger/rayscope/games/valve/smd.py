@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from rayscope.errors import InputError
+from rayscope.formats.asset import Asset, Authority
 from rayscope.formats.files import digest
-from rayscope.formats.rig_file import Authority, RigFile
 from rayscope.formats.text import TextFile, read_text
 from rayscope.formats.words import lines, numbers_at, quoted, whole_number_at
 from rayscope.geometry.solids import Indices
@@ -174,10 +174,10 @@ def read_model(path: Path) -> Model:
     return Model(skeleton, parser.has_triangles(), digest(source.data), keys)
 
 
-def read_smd(path: Path) -> RigFile:
+def read_smd(path: Path) -> Asset:
     model = read_model(path)
     moves = not model.has_mesh or model.keys.frames > 1
-    return RigFile(
+    return Asset(
         path=path,
         skeleton=model.skeleton,
         authority=Authority.MESH if model.has_mesh else Authority.ANIMATION,

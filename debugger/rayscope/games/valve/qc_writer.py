@@ -4,12 +4,12 @@ from dataclasses import fields
 from pathlib import Path
 
 from rayscope.errors import InputError
-from rayscope.formats.hbox import Hbox
 from rayscope.formats.patch import Change, Edit, Patch, make_patch
-from rayscope.formats.qc import DEFAULT_SET, Contents, HboxLine
-from rayscope.formats.qc_script import Word
 from rayscope.formats.spelling import indentation, lines_after, name_like, number_like, without_statement
 from rayscope.formats.text import TextFile
+from rayscope.games.valve.hbox import Hbox
+from rayscope.games.valve.qc import DEFAULT_SET, Contents, HboxLine
+from rayscope.games.valve.qc_script import Word
 
 _POINT_NUMBERS = 6
 

@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from rayscope.errors import InputError, located, nearest
+from rayscope.formats.asset import Asset
 from rayscope.formats.files import MEGABYTE, digest
 from rayscope.formats.lookup import Finder
-from rayscope.formats.rig_file import RigFile
 from rayscope.formats.text import read_text
-from rayscope.formats.uc_fields import (
+from rayscope.formats.words import quoted
+from rayscope.games.unreal2.uc_fields import (
     ACTOR_PROPERTIES,
     ARRAY_NAMES,
     AXES,
@@ -20,8 +21,7 @@ from rayscope.formats.uc_fields import (
     Property,
     meaning,
 )
-from rayscope.formats.uc_syntax import ClassText, Key, parse_class
-from rayscope.formats.words import quoted
+from rayscope.games.unreal2.uc_syntax import ClassText, Key, parse_class
 from rayscope.hits.zone import Zone, ZoneKind
 
 SIZE_LIMIT = 4 * MEGABYTE
@@ -162,7 +162,7 @@ def _passed_over(found: ClassText) -> Iterator[str]:
         yield located(cause, source.path, source.line_at(found.values[key].start))
 
 
-def read_uc(path: Path) -> RigFile:
+def read_uc(path: Path) -> Asset:
     lineage = Lineage(path)
     hitpoints, areas = lineage.zone_fields("hitpoint"), lineage.zone_fields("area")
     warnings = lineage.warnings + [warning for each in lineage.classes for warning in _passed_over(each)]
@@ -174,7 +174,7 @@ def read_uc(path: Path) -> RigFile:
         if actor.get(field) == 0:
             del actor[field]
             warnings.append(located(f"{ACTOR_PROPERTIES[field].name} is 0, so its default is used", path))
-    return RigFile(
+    return Asset(
         path=path,
         hitpoints=zones_of("hitpoint", hitpoints),
         areas=zones_of("area", areas),

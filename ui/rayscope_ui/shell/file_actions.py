@@ -7,18 +7,18 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QApplication
 
 from rayscope.errors import InputError
-from rayscope.formats.rigs import RIG_SUFFIXES
+from rayscope.games.registry import RIG_SUFFIXES
 from rayscope.scene.intake import take_in
 from rayscope.scene.model import Scene
 from rayscope.scene.opening import Opened, open_scene
 from rayscope_samples import FIRST_SAMPLE, sample_path
-from rayscope_ui import dialogs
-from rayscope_ui.images import save_png
-from rayscope_ui.own_copy import save_own_copy
+from rayscope_ui.capture.images import save_png
+from rayscope_ui.shell import dialogs
+from rayscope_ui.shell.own_copy import save_own_copy
 from rayscope_ui.widgets.fields import commit_typing
 
 if TYPE_CHECKING:
-    from rayscope_ui.window import Window
+    from rayscope_ui.shell.window import Window
 
 _RIGS = " ".join(f"*{suffix}" for suffix in RIG_SUFFIXES)
 _FILTERS = (

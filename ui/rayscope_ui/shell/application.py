@@ -11,11 +11,11 @@ from PySide6.QtCore import QLocale, QSettings, QStandardPaths
 from PySide6.QtWidgets import QApplication
 
 from rayscope.errors import InputError
-from rayscope_ui import dialogs
-from rayscope_ui.preferences import Preferences
-from rayscope_ui.recovery import Recovery
+from rayscope_ui.shell import dialogs
+from rayscope_ui.shell.preferences import Preferences
+from rayscope_ui.shell.recovery import Recovery
+from rayscope_ui.shell.window import Window
 from rayscope_ui.theme import apply_font
-from rayscope_ui.window import Window
 
 
 def application(*, pinned: bool) -> QApplication:

@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from rayscope.formats.hbox import Hbox, nearest_hbox
+from rayscope.formats.asset import Asset
 from rayscope.formats.patch import Patch, require_unchanged
-from rayscope.formats.qc import Contents
-from rayscope.formats.qc_writer import HitboxEditor, hbox_text
-from rayscope.formats.rig_file import RigFile
 from rayscope.formats.spelling import DECIMALS
-from rayscope.formats.uc import Lineage, zones_of
-from rayscope.formats.uc_fields import ACTOR_PROPERTIES, ARRAY_NAMES, ZONE_PROPERTIES
-from rayscope.formats.uc_writer import ClassEditor, spelled
+from rayscope.games.unreal2.uc import Lineage, zones_of
+from rayscope.games.unreal2.uc_fields import ACTOR_PROPERTIES, ARRAY_NAMES, ZONE_PROPERTIES
+from rayscope.games.unreal2.uc_writer import ClassEditor, spelled
+from rayscope.games.valve.hbox import Hbox, nearest_hbox
+from rayscope.games.valve.qc import Contents
+from rayscope.games.valve.qc_writer import HitboxEditor, hbox_text
 from rayscope.geometry.transforms import angles_matrix, floats
 from rayscope.hits.actor import Actor
 from rayscope.hits.zone import ZERO, Zone, ZoneKind
@@ -33,7 +33,7 @@ class SavePlan:
 
 
 def plan_save(
-    file: RigFile,
+    file: Asset,
     zones: Sequence[Zone],
     actor: Mapping[str, Any],
     *,
@@ -67,7 +67,7 @@ def _settled(value: Any, old: Any) -> Any:
     return old if old is not None and abs(value - old) < _UNCHANGED else round(value, DECIMALS) + 0.0
 
 
-def _foreign_zones(file: RigFile, zones: Sequence[Zone]) -> list[str]:
+def _foreign_zones(file: Asset, zones: Sequence[Zone]) -> list[str]:
     return [f"{file.path.name} cannot hold these zones."] if zones else []
 
 
@@ -75,7 +75,7 @@ def _about(zone: Zone, sentence: str) -> str:
     return f"Zone {zone.index} ({zone.label}): {sentence}."
 
 
-def _plan_hitboxes(file: RigFile, zones: Sequence[Zone], set_name: str | None, squared: bool) -> SavePlan:
+def _plan_hitboxes(file: Asset, zones: Sequence[Zone], set_name: str | None, squared: bool) -> SavePlan:
     contents = Contents(file.path)
     require_unchanged(file.sources, contents.sources)
     editor = HitboxEditor(contents, set_name)
@@ -114,7 +114,7 @@ def _beyond_hbox(zone: Zone, box: Hbox) -> Iterator[str]:
 
 
 def _plan_class(
-    file: RigFile, zones: Sequence[Zone], actor: Mapping[str, Any], kind: ZoneKind, squared: bool
+    file: Asset, zones: Sequence[Zone], actor: Mapping[str, Any], kind: ZoneKind, squared: bool
 ) -> SavePlan:
     lineage = Lineage(file.path)
     require_unchanged(file.sources, lineage.sources)

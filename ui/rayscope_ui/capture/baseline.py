@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from PySide6.QtGui import QImage
 
-from rayscope_ui.images import Pixels, load_png, save_png, to_image, to_pixels
-from rayscope_ui.screenshot import MADE_WITH
+from rayscope_ui.capture.images import Pixels, load_png, save_png, to_image, to_pixels
+from rayscope_ui.capture.screenshot import MADE_WITH
 
 _MARK = (255, 0, 160, 255)
 

@@ -1,0 +1,1 @@
+"""Unreal Engine 2: Red Orchestra, Killing Floor and their mods."""

@@ -1,0 +1,1 @@
+"""GoldSrc and Source."""

@@ -1,0 +1,1 @@
+"""The window round the tabs: its menus, files and recovery."""
