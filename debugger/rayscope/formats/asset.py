@@ -9,6 +9,7 @@ from typing import Any
 from rayscope.hits.zone import Zone
 from rayscope.rig.clip import Clip
 from rayscope.rig.skeleton import Skeleton
+from rayscope.rig.skin import Skin
 
 
 class Authority(IntEnum):
@@ -26,6 +27,7 @@ class Authority(IntEnum):
 class Asset:
     path: Path
     skeleton: Skeleton | None = None
+    skin: Skin | None = None
     authority: Authority = Authority.IMPLIED
     clips: tuple[Clip, ...] = ()
     is_animation: bool = False

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from rayscope.values import Vec3
 
 Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
 
 _GIMBAL_LOCK = 1e-9
 _FLAT = 1e-12
@@ -133,6 +134,12 @@ def affine(translations: ArrayLike, rotations: ArrayLike, scales: ArrayLike = (1
     matrices[..., :3, 3] = moves
     matrices[..., 3, 3] = 1
     return matrices
+
+
+def transformed(matrices: Floats, points: Floats) -> Floats:
+    """(..., 3 or 4, 4) and (..., 3) → (..., 3). Without BLAS, so that every machine gives the same bits."""
+    x, y, z = (matrices[..., :3, axis] * points[..., axis, None] for axis in range(3))
+    return x + y + z + matrices[..., :3, 3]
 
 
 def without_scale(linear: Floats) -> Floats:

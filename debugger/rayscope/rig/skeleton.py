@@ -1,16 +1,15 @@
 """A hierarchy of named bones in its reference pose."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 
 from rayscope.errors import InputError
-from rayscope.geometry.solids import Indices
-from rayscope.geometry.transforms import Floats
+from rayscope.geometry.transforms import Floats, Indices
 from rayscope.values import LARGEST, Vec3
 
 Axis = Literal["x", "y", "z", "-x", "-y", "-z"]
@@ -65,13 +64,15 @@ class Skeleton:
     up: Axis = "z"
     """The format's convention. A rig may stand along another axis."""
     carriers: int = 0
-    """How many of the last nodes only carry bones, as the ancestors of a glTF skin's joints do."""
+    """How many of the last nodes are no bones: they only carry bones or rigid meshes."""
     tips: tuple[tuple[int, Vec3], ...] = ()
     """A bone and a point in its space, drawn as its end but no bone itself."""
     mirrored_y: bool = False
     """The file is mirrored in Y against Unreal Engine, so `.uc` offsets have their Y negated."""
     left_handed: bool = False
     """The coordinates are Unreal Engine's own, with +Y to the right of one who faces +X."""
+    bind: Floats | None = None
+    """(nodes, 4, 4) like `rest`: the pose that the mesh was modelled in, when that is another."""
 
     def __post_init__(self) -> None:
         if not self.bones:
@@ -87,14 +88,19 @@ class Skeleton:
         return self.names[: len(self.names) - self.carriers]
 
     @cached_property
+    def nearest_bones(self) -> Indices:
+        """(nodes,): a bone itself, and for a carrier its nearest ancestor that is a bone, or -1."""
+        found = np.arange(len(self.names))
+        found[len(self.bones) :] = -1
+        for nodes, parents in self.levels:
+            found[nodes] = np.where(found[nodes] < 0, found[parents], nodes)
+        return found
+
+    @cached_property
     def bone_parents(self) -> tuple[int, ...]:
         """Each bone's nearest ancestor that is a bone, or -1."""
-        found = []
-        for parent in self.parents[: len(self.bones)]:
-            while parent >= len(self.bones):
-                parent = self.parents[parent]
-            found.append(parent)
-        return tuple(found)
+        parents = self.parents[: len(self.bones)]
+        return tuple(int(self.nearest_bones[parent]) if parent >= 0 else -1 for parent in parents)
 
     @cached_property
     def nodes_by_key(self) -> dict[tuple[str, int], int]:
@@ -110,6 +116,9 @@ class Skeleton:
         """The first bone of that name, in any letter case."""
         node = self.nodes_by_key.get((name.casefold(), 0))
         return node if node is not None and node < len(self.bones) else None
+
+    def renamed(self, rename: Callable[[str], str]) -> Self:
+        return replace(self, names=tuple(map(rename, self.names)))
 
     def in_world(self, local: Floats) -> Floats:
         """(nodes, 4, 4) in the parents' spaces → in the skeleton's space."""
