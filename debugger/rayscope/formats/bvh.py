@@ -186,8 +186,8 @@ def _frame_decoder(joints: list[_Joint], frames: Floats) -> Callable[[int], Fram
     return decode
 
 
-def read_bvh(path: Path) -> Asset:
-    source = read_text(path)
+def read_bvh(path: Path, encoding: str | None = None) -> Asset:
+    source = read_text(path, encoding=encoding)
     parser = _Parser(source)
     rate, frames = parser.motion() if parser.hierarchy() else (DEFAULT_RATE, np.empty((0, 0)))
     joints = parser.joints

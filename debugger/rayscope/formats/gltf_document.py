@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from rayscope.errors import InputError
 from rayscope.formats.files import digest, read_bytes
 from rayscope.formats.lookup import Finder
+from rayscope.formats.text import decode
 from rayscope.formats.words import quoted
 from rayscope.values import LARGEST
 
@@ -24,7 +25,7 @@ Number = Annotated[float, Meta(ge=-LARGEST, le=LARGEST)]
 Item = TypeVar("Item")
 
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
-_WIDTHS = {"SCALAR": 1, "VEC3": 3, "VEC4": 4}
+_WIDTHS = {"SCALAR": 1, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 _NUMBERS_PER_BYTE = 4
 _NUMBERS_FOR_FREE = 4_000_000
 """Accessors may overlap or be all zeros, so a small file could claim any amount of memory."""
@@ -39,15 +40,24 @@ class Node(Struct):
     rotation: tuple[Number, Number, Number, Number] = (0, 0, 0, 1)
     scale: tuple[Number, Number, Number] = (1, 1, 1)
     mesh: int | None = None
+    skin: int | None = None
+    weights: list[Number] | None = None
+    extensions: dict[str, Any] | None = None
 
 
-class Skin(Struct):
+class Skin(Struct, rename="camel"):
     joints: list[Count] = []
+    inverse_bind_matrices: int | None = None
+
+
+class Scene(Struct):
+    nodes: list[int] = []
 
 
 class Target(Struct):
     path: str
     node: Count | None = None
+    extensions: dict[str, dict[str, Any]] = {}
 
 
 class Channel(Struct):
@@ -101,6 +111,10 @@ class _Buffer(Struct):
 class Root(Struct, rename="camel"):
     nodes: list[Node] = []
     skins: list[Skin] = []
+    meshes: list[Any] = []
+    """Each is checked when it is read, so that a damaged one does not cost the skeleton."""
+    scenes: list[Scene] = []
+    scene: int = 0
     animations: list[Animation] = []
     accessors: list[_Accessor] = []
     buffer_views: list[_View] = []
@@ -108,11 +122,11 @@ class Root(Struct, rename="camel"):
 
 
 class Unavailable(InputError):
-    """Keys that cannot be had, in a file whose skeleton is sound."""
+    """Values that cannot be had, in a file whose skeleton is sound."""
 
 
 def item(items: list[Item], index: int, noun: str) -> Item:
-    if index >= len(items):
+    if not 0 <= index < len(items):
         raise InputError(f"it refers to {noun} {index}, which does not exist")
     return items[index]
 
@@ -134,7 +148,14 @@ def _chunks(data: bytes) -> tuple[bytes, memoryview | None]:
     return data[20 : 20 + text_size].rstrip(b"\0"), binary
 
 
-def _root(text: bytes) -> Root:
+def checked(tree: Any, kind: type[Item]) -> Item:
+    try:
+        return msgspec.convert(tree, kind, strict=False)
+    except (msgspec.ValidationError, UnicodeError) as error:
+        raise InputError(f"this is not valid glTF: {str(error)[:200]}") from None
+
+
+def _root(text: bytes | str) -> Root:
     try:
         tree = json.loads(text)
     except json.JSONDecodeError as error:
@@ -145,17 +166,16 @@ def _root(text: bytes) -> Root:
         raise InputError("this is not glTF, which is JSON in UTF-8") from None
     if isinstance(tree, dict) and isinstance(tree.get("nodes"), dict):
         raise InputError("only glTF 2 is read; export it again as glTF 2.0")
-    try:
-        return msgspec.convert(tree, Root, strict=False)
-    except (msgspec.ValidationError, UnicodeError) as error:
-        raise InputError(f"this is not valid glTF: {str(error)[:200]}") from None
+    return checked(tree, Root)
 
 
 class Document:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, encoding: str | None = None) -> None:
         data = read_bytes(path)
         text, self._binary = _chunks(data)
-        self.root = _root(text)
+        # The format demands UTF-8, so an encoding that was named for other files must not garble this one.
+        is_utf_8 = text.decode(errors="ignore").encode() == text
+        self.root = _root(decode(text, path, encoding).text if encoding and not is_utf_8 else text)
         self.sources = {path: digest(data)}
         self._folder, self._finder = path.parent, Finder()
         self._buffers: dict[int, bytes | memoryview] = {}
@@ -202,7 +222,7 @@ class Document:
             return np.broadcast_to(np.zeros(1, kind), (count, width))
         view = item(self.root.buffer_views, place.buffer_view, "buffer view")
         if any(name.endswith("meshopt_compression") for name in view.extensions):
-            raise Unavailable("its keys are compressed with meshopt; export it without compression")
+            raise Unavailable("the file is compressed with meshopt; export it without compression")
         data = memoryview(self._buffer(view.buffer))[view.byte_offset :][: view.byte_length][
             place.byte_offset :
         ]
@@ -231,11 +251,15 @@ class Document:
                 raise InputError(f"the key times of accessor {index} go backwards")
         return self._times[index]
 
-    def _decoded(self, accessor: _Accessor, width: int, name: str) -> NDArray[np.float32]:
-        stored = self._stored(accessor, accessor.component_type, accessor.count, width)
-        self._allowance -= stored.size
+    def spend(self, numbers: int, name: str) -> None:
+        """Counts work against what a file of this size can honestly ask for."""
+        self._allowance -= numbers
         if self._allowance < 0:
             raise InputError(f"{name} claims far more keys than the file holds")
+
+    def _decoded(self, accessor: _Accessor, width: int, name: str) -> NDArray[np.float32]:
+        stored = self._stored(accessor, accessor.component_type, accessor.count, width)
+        self.spend(stored.size, name)
         values = stored.astype(np.float32)
         if sparse := accessor.sparse:
             if sparse.count > accessor.count:

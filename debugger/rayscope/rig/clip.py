@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rayscope.errors import InputError
 from rayscope.geometry.transforms import Floats
@@ -32,6 +33,8 @@ class Clip:
     """Seconds, within the duration → (nodes, 4, 4), each node in its parent's space."""
     source: Skeleton | None = None
     """The hierarchy that it was made for, with exactly these nodes. None: whichever it is played on."""
+    left_to_skeleton: NDArray[np.bool_] | None = None
+    """(nodes, 2): the turns and the positions that it does not hold, so that they keep their rest."""
 
     def __post_init__(self) -> None:
         if not 1 / LARGEST < self.rate < LARGEST:
@@ -83,6 +86,9 @@ class Playing:
         local = self._skeleton.rest.copy()
         if self._other_hierarchy is None:
             local[self.nodes] = sampled[self._tracks]
+            if (left := self._clip.left_to_skeleton) is not None:
+                columns = left[self._tracks][:, None, [0, 0, 0, 1]]
+                local[self.nodes] = np.where(columns, self._skeleton.rest[self.nodes], local[self.nodes])
             return local
         # Under other parents the same local values would bend the body, so match the world's instead.
         world = local.copy()

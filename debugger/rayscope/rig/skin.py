@@ -115,7 +115,7 @@ class Skin:
                 name = part.name
                 while name in named:
                     name = f"{part.name} ({next(numbers.setdefault(part.name, count(2)))})"
-                named[name] = part if name == part.name else replace(part, name=name)
+                named[name] = replace(_without_loose_vertices(part), name=name)
         return cls(tuple(named.values())) if named else None
 
     @classmethod
@@ -208,6 +208,17 @@ class _Match:
         """The bones that hold these nodes and have no match."""
         bones = self._own.nearest_bones[nodes].tolist()
         return [self._own.names[bone] for bone in bones if bone >= 0 and not self._found[bone]]
+
+
+def _without_loose_vertices(part: Part) -> Part:
+    """Those of no triangle are not seen, so they must not count for bounds or a fit."""
+    used = np.bincount(part.faces.ravel(), minlength=len(part.vertices)) > 0
+    if used.all():
+        return part
+    places, old = np.cumsum(used) - 1, part.weights
+    kept = used[old.vertices]
+    weights = Weights(places[old.vertices[kept]], old.joints[kept], old.amounts[kept])
+    return replace(part, vertices=part.vertices[used], faces=places[part.faces], weights=weights)
 
 
 def _shares(part: Part) -> tuple[Indices, Indices, Floats]:
