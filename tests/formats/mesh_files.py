@@ -3,6 +3,7 @@
 import struct
 
 import numpy as np
+import pytest
 
 from rayscope.rig.clip import Playing
 from rayscope.rig.skin import BoundSkin
@@ -24,6 +25,10 @@ end
 """
 )
 CORNERS = [[0, 5, 0], [2, 5, 0], [4, 5, 0], [2, 6, 0]]
+
+
+def near(rows):
+    return pytest.approx(np.array(rows, float), abs=1e-4)
 
 
 def posed(file, time=None, skeleton=None):

@@ -3,7 +3,6 @@
 import re
 from dataclasses import replace
 
-import numpy as np
 import pytest
 
 from rayscope.errors import InputError
@@ -11,12 +10,8 @@ from rayscope.formats.bvh import read_bvh
 from rayscope.formats.gltf import open_gltf, read_gltf
 from rayscope.games.valve.smd import read_model
 from rayscope.rig import skin
-from tests.formats.mesh_files import CORNERS, SMD_MESH, posed, psk_mesh, skinned_gltf, stored
+from tests.formats.mesh_files import CORNERS, SMD_MESH, near, posed, psk_mesh, skinned_gltf, stored
 from tests.formats.rig_texts import BVH, QUARTER_TURN_Z, SMD, encoded, positions, psa, psk, read, write
-
-
-def near(rows):
-    return pytest.approx(np.array(rows, float), abs=1e-4)
 
 
 def corners(*faces):
@@ -64,7 +59,7 @@ def test_gltf_quantised_positions_sparse_morphs_and_a_second_set_of_weights(tmp_
     assert posed(read(tmp_path, "a.glb", model.glb()), 0)[0] == near([[0, 5, 3], [2, 5, 6], [2, 6, 8]])
 
 
-def test_gltf_rigid_meshes_follow_their_nodes_and_what_a_hand_holds_is_hidden(tmp_path):
+def test_gltf_rigid_meshes_follow_their_nodes_and_weapons_and_scenery_are_hidden(tmp_path):
     model = skinned_gltf()
     nodes = model.tree["nodes"]
     nodes[0] |= {"name": "Hand.R", "children": [4, 6]}
@@ -74,7 +69,7 @@ def test_gltf_rigid_meshes_follow_their_nodes_and_what_a_hand_holds_is_hidden(tm
     opened = open_gltf(write(tmp_path, "a.glb", model.glb()))
     file, tree = opened.asset, opened.tree
     assert file.skeleton.bones == ("hip", "Hand.R")
-    assert [part.name for part in file.skin.parts if not part.shown] == ["Hand_Axe"]
+    assert [part.name for part in file.skin.parts if not part.shown] == ["Hand_Axe", "floor"]
     assert posed(file, 1)[2::2, 0] == near([[-10, 7, 2], [-10, 7, 0], [-10, 5, 0], [0, 5, 0]])
     assert (tree.names[4], tree.parents[4], tree.local[4, 2, 3], tree.unit) == ("grip", 0, 1, 1)
     assert file.skeleton.names[tree.places[5]] == "Hand_Axe"

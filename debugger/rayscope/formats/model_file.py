@@ -83,7 +83,7 @@ class ModelFile:
         cls,
         tree: NodeTree,
         skeleton: Skeleton,
-        parts: Iterable[Part],
+        parts: Sequence[Part],
         clips: Sequence[Clip],
         warnings: Iterable[str],
         sources: dict[Path, str],
@@ -97,7 +97,7 @@ class ModelFile:
         asset = Asset(
             path=path,
             skeleton=skeleton,
-            skin=Skin.of(replace(part, shown=False) if _is_held(part) else part for part in parts),
+            skin=Skin.of(_as_first_shown(parts)),
             authority=Authority.ANIMATION if is_animation else Authority.MESH,
             clips=tuple(clips),
             is_animation=is_animation,
@@ -140,12 +140,23 @@ def first_of(names: Sequence[str]) -> str:
     return quoted(names[0]) + (f" and {counted(len(names) - 1, 'other')}" if names[1:] else "")
 
 
-def _is_held(part: Part) -> bool:
-    """Whether it hangs rigidly from a hand. A robot's hand and fingers do too, but their names tell."""
-    joints, skeleton = part.weights.joints, part.skeleton
-    if len(joints) and (joints != joints[0]).any():
-        return False
-    node = int(part.joints[joints[0] if len(joints) else 0])
+def _as_first_shown(parts: Sequence[Part]) -> list[Part]:
+    """What a hand holds is not the character, and neither is scenery beside it, which no bone moves."""
+    holders = {part: node for part in parts if (node := _sole_holder(part)) is not None}
+    scenery = {part for part, node in holders.items() if part.skeleton.nearest_bones[node] < 0}
+    hidden = {part for part, node in holders.items() if _is_in_a_hand(part.skeleton, node)}
+    hidden |= scenery if len(scenery) < len(parts) else set()
+    return [replace(part, shown=False) if part in hidden else part for part in parts]
+
+
+def _sole_holder(part: Part) -> int | None:
+    """The node that a rigid part hangs from."""
+    joints = part.weights.joints if len(part.weights.joints) else np.zeros(1, np.intp)
+    return None if (joints != joints[0]).any() else int(part.joints[joints[0]])
+
+
+def _is_in_a_hand(skeleton: Skeleton, node: int) -> bool:
+    """A robot's own hands and fingers hang from its hand bones too, but their names tell."""
     if _OF_A_HAND.fullmatch(unsided(skeleton.names[node])):
         return False
     while (node := skeleton.parents[node]) >= 0:

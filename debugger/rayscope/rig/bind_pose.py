@@ -14,7 +14,7 @@ _SAME = 2e-3
 """Of a unit axis, and of the skeleton's size: files round their matrices."""
 _SAME_SCALE = 0.01
 _UPRIGHT = 1 + 2 * np.cos(np.radians(60))
-"""The trace of the largest turn that is a root bone's lean, and not another choice of axes."""
+"""The trace of the largest turn that is a bone's lean, and not another choice of axes."""
 _WORST_CONDITION = 1e9
 
 
@@ -22,22 +22,20 @@ def with_bind_pose(skeleton: Skeleton, skins: Iterable[tuple[Indices, Floats]]) 
     """Each skin is (joints,) nodes and their (joints, 4, 4) inverse binds. The largest has the last word."""
     rest = skeleton.in_world(skeleton.rest)
     world, known = rest.copy(), np.zeros(len(rest), dtype=bool)
-    depths = np.zeros(len(rest))
-    for nodes, parents in skeleton.levels:
-        depths[nodes] = depths[parents] + 1
     for joints, inverse_binds in sorted(skins, key=lambda skin: -len(skin[0])):
         sound = _invertible(inverse_binds) & _invertible(rest[joints])
         joints, inverse_binds = joints[sound], inverse_binds[sound]
         new = ~known[joints]
         if not new.any():
             continue
-        anchor = np.lexsort((depths[joints], new))[0]
-        placement = world[joints[anchor]] @ inverse_binds[anchor]
-        if new.all():
-            if _alike(placement @ np.linalg.inv(inverse_binds), rest[joints], rest):
-                continue
-            placement = _upright(placement, rest[len(skeleton.bones) :])
-        world[joints[new]] = placement @ np.linalg.inv(inverse_binds[new])
+        binds, placements = np.linalg.inv(inverse_binds), world[joints] @ inverse_binds
+        if not new.all():
+            placement = placements[new.argmin()]
+        elif _alike(placements[0] @ binds, rest[joints], rest):
+            continue
+        else:
+            placement = _upright(placements, rest[len(skeleton.bones) :])
+        world[joints[new]] = placement @ binds[new]
         known[joints] = True
     local = skeleton.rest.copy()
     local[known] = world[known]
@@ -63,16 +61,19 @@ def _alike(first: Floats, second: Floats, skeleton: Floats) -> bool:
     return bool((error[..., :3] <= _SAME * scales).all() and error[..., 3].max() <= _SAME * size)
 
 
-def _upright(by_root: Floats, carriers: Floats) -> Floats:
+def _upright(placements: Floats, carriers: Floats) -> Floats:
     """Where the mesh stands in the skeleton's space.
 
-    `by_root` leaves the root bone where the file has it, which may be in mid-jump. Exporters model in the
-    world's space or in a carrier's, so the nearest of those is better, if one has the same axes and scale.
+    Each of the placements leaves one bone where the file has it, and even the most typical may be in
+    mid-jump. Exporters model in the world's space or in a carrier's, so the nearest of those is better, if
+    one has about the same axes and the same scale.
     """
+    axes = placements[:, :3, :3]
+    typical = placements[np.abs(axes - np.median(axes, axis=0)).sum(axis=(1, 2)).argmin()]
     spaces = np.concatenate([np.eye(4)[None], carriers])
-    errors = np.linalg.inv(by_root) @ spaces
+    errors = np.linalg.pinv(typical) @ spaces
     turns = errors[:, :3, :3]
     fits = np.abs(np.linalg.svd(turns, compute_uv=False) - 1).max(axis=1) < _SAME_SCALE
     fits &= np.trace(turns, axis1=1, axis2=2) > _UPRIGHT
     distances = np.where(fits, np.linalg.norm(errors[:, :3, 3], axis=1), np.inf)
-    return floats(spaces[distances.argmin()]) if fits.any() else by_root
+    return floats(spaces[distances.argmin()] if fits.any() else typical)
