@@ -231,3 +231,11 @@ def test_real_files_agree_with_ufbx(shared):
             )
         if mesh := case["expect"].get("mesh"):
             assert len(posed(file)) == mesh["triangles"]
+
+
+def test_a_named_encoding_is_only_for_names_that_are_not_utf_8(tmp_path):
+    fbx = Fbx()
+    fbx.node("ręka")
+    fbx.node("????")
+    path = write(tmp_path, "a.fbx", fbx.data().replace(b"????", "ręka".encode("cp1250")))
+    assert read_fbx(path, "cp1250").skeleton.bones == ("ręka", "ręka")

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from rayscope.errors import InputError
 from rayscope.formats.files import digest, read_bytes
 from rayscope.formats.lookup import Finder
+from rayscope.formats.stored_names import is_utf_8
 from rayscope.formats.text import decode
 from rayscope.formats.words import quoted
 from rayscope.values import LARGEST
@@ -174,8 +175,7 @@ class Document:
         data = read_bytes(path)
         text, self._binary = _chunks(data)
         # The format demands UTF-8, so an encoding that was named for other files must not garble this one.
-        is_utf_8 = text.decode(errors="ignore").encode() == text
-        self.root = _root(decode(text, path, encoding).text if encoding and not is_utf_8 else text)
+        self.root = _root(decode(text, path, encoding).text if encoding and not is_utf_8(text) else text)
         self.sources = {path: digest(data)}
         self._folder, self._finder = path.parent, Finder()
         self._buffers: dict[int, bytes | memoryview] = {}

@@ -79,12 +79,13 @@ class Meshes:
         """With only the primitives that are surfaces: points and lines stop no shot."""
         index = self._root.nodes[node].mesh or 0
         if index not in self._meshes:
-            mesh = self._meshes[index] = checked(item(self._root.meshes, index, "mesh"), _Mesh)
+            mesh = checked(item(self._root.meshes, index, "mesh"), _Mesh)
             mesh.primitives = [
                 each
                 for each in mesh.primitives
                 if _TRIANGLES <= each.mode <= _FAN and "POSITION" in each.attributes and self._count(each)
             ]
+            self._meshes[index] = mesh
         return self._meshes[index]
 
     def _count(self, primitive: _Primitive) -> int:
