@@ -243,3 +243,10 @@ def test_a_psa_config_that_is_not_understood_is_a_warning(tmp_path):
     write(tmp_path, "a.config", "[RemoveTracks]\nreach.3=all\nreach=1")
     (warning,) = read(tmp_path, "a.psa", psa()).warnings
     assert 'a.config, line 2: "reach.3=all" is not understood' in warning
+
+
+def test_gltf_bind_pose_is_that_of_the_largest_skin(tmp_path):
+    model = skinned_gltf()
+    crossed = stored(model, "MAT4", [np.eye(4).ravel()] * 2)
+    model.tree["skins"].append({"joints": [1, 0], "inverseBindMatrices": crossed})
+    assert read(tmp_path, "a.glb", model.glb()).skeleton.bind is None

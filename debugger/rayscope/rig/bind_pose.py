@@ -32,7 +32,7 @@ def with_bind_pose(skeleton: Skeleton, skins: Iterable[tuple[Indices, Floats]]) 
         if not new.all():
             placement = placements[new.argmin()]
         elif _alike(placements[0] @ binds, rest[joints], rest):
-            continue
+            placement = placements[0]
         else:
             placement = _upright(placements, rest[len(skeleton.bones) :])
         world[joints[new]] = placement @ binds[new]
