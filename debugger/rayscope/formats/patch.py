@@ -1,5 +1,6 @@
 """Changes to a file's bytes: made, shown, and applied."""
 
+import codecs
 import difflib
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -17,6 +18,11 @@ Stored = float | bool | str | Vec3 | None
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _BYTE_ORDER_MARK = "\ufeff"
+_UNMARKED = {
+    "utf-8-sig": ["utf-8"],
+    "utf-16": ["utf-16-le", "utf-16-be"],
+    "utf-32": ["utf-32-le", "utf-32-be"],
+}
 
 
 @dataclass(frozen=True)
@@ -55,9 +61,10 @@ class Patch:
 
 
 def _exact_encoding(source: TextFile) -> tuple[str, bytes]:
-    """The encoding with its byte order, and the mark before the text."""
-    orders = ("_le", "_be") if source.encoding in ("utf_16", "utf_32") else ("",)
-    for encoding in (source.encoding + order for order in orders):
+    """The encoding with its byte order, and the mark before the text. Plain ASCII counts as UTF-8."""
+    plain = source.text.isascii() and len(source.text) == len(source.data)
+    name = codecs.lookup((source.named_encoding or "utf-8") if plain else source.encoding).name
+    for encoding in _UNMARKED.get(name, [name]):
         body = source.text.encode(encoding)
         for mark in (b"", _BYTE_ORDER_MARK.encode(encoding, "ignore")):
             if mark + body == source.data:
@@ -78,6 +85,7 @@ def make_patch(source: TextFile, edits: Iterable[Edit], changes: Iterable[Change
         after = mark + "".join([*pieces, source.text[at:]]).encode(encoding)
     except UnicodeEncodeError as error:
         cause = f"its encoding, {encoding}, has no letter {error.object[error.start]!r}"
+        cause += "" if source.named_encoding else "; name the right encoding, or save it as UTF-8"
         raise InputError(cause, source.path) from None
     return Patch(source.path, source.data, after, tuple(changes), encoding)
 
