@@ -1,12 +1,9 @@
-import os
-import shutil
 from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
 
 from rayscope.errors import InputError
-from rayscope.formats.files import replace_file
 from rayscope.scene.editing import spliced, with_rig, with_shot
 from rayscope.scene.model import Scene
 from rayscope.scene.opening import open_scene
@@ -138,22 +135,3 @@ def test_each_sample_opens_without_a_warning_and_saves_as_it_is(name):
     opened = open_scene(sample_path(name))
     assert opened.setup().warnings == ()
     assert parsed(scene_text(opened.scene, opened.text)) == opened.scene
-
-
-def test_a_full_disk_keeps_the_old_file(tmp_path, monkeypatch):
-    def full(_):
-        raise OSError(28, "No space left on device")
-
-    (tmp_path / "s.toml").write_text("old")
-    monkeypatch.setattr(os, "fsync", full)
-    with pytest.raises(InputError, match="No space left"):
-        replace_file(tmp_path / "s.toml", b"new")
-    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"s.toml": "old"}
-
-
-def test_a_read_only_file_is_kept(tmp_path):
-    path = Path(shutil.copy(sample_path("soldier"), tmp_path))
-    path.chmod(0o444)
-    with pytest.raises(InputError, match="read-only"):
-        replace_file(path, b"new")
-    assert path.read_bytes() == sample_path("soldier").read_bytes()

@@ -174,10 +174,10 @@ class Document(QObject):
 
         `files_from` is the folder that the scene's paths now start from, if its files were copied.
         """
-        folder = files_from or self.folder
-        text = write_scene(moved(stamped, folder, path.parent), path, self._source.text)
-        self._steps = [(moved(scene, folder, path.parent), label) for scene, label in self._steps]
-        self._source, self._saved = Opened(self.scene, path, text), self.scene
+        folder, new_folder = files_from or self.folder, self._source.folder_once_saved(path)
+        text = write_scene(moved(stamped, folder, new_folder), path, self._source.text)
+        self._steps = [(moved(scene, folder, new_folder), label) for scene, label in self._steps]
+        self._source, self._saved = Opened(self.scene, path, text, new_folder), self.scene
         self.is_sample, self._gesture = False, None
         self.setup = self._resolved(self.scene)
         self._watch()

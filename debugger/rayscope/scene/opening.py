@@ -1,10 +1,10 @@
 """Turning the files that a user names into one scene."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from msgspec.structs import replace
+from msgspec import structs
 
 from rayscope.errors import InputError
 from rayscope.formats.asset import Asset
@@ -12,7 +12,7 @@ from rayscope.formats.files import require_file
 from rayscope.games.registry import RIG_SUFFIXES, read_asset
 from rayscope.scene.keys import KeyedError, KeyPath, line_of, value_at
 from rayscope.scene.model import Scene
-from rayscope.scene.reading import parse_scene, scene_and_text
+from rayscope.scene.reading import parse_scene, scene_folder, scene_text_and_folder
 from rayscope.scene.resolve import Setup, resolve
 from rayscope.scene.rig_tables import RigSettings
 
@@ -32,11 +32,12 @@ class Opened:
     """The scene's file, if there is one."""
     text: str = ""
     """That file's text, whose comments a save keeps."""
+    folder: Path = Path()
+    """What the scene's paths are relative to."""
 
-    @property
-    def folder(self) -> Path:
-        """What the scene's paths are relative to."""
-        return self.path.parent if self.path else Path()
+    def folder_once_saved(self, path: Path) -> Path:
+        """What its paths must be relative to when it is written to `path`."""
+        return self.folder if path == self.path else scene_folder(path)
 
     def rig_files(self) -> tuple[Asset, ...]:
         names = enumerate((self.scene.rig or RigSettings()).files)
@@ -70,8 +71,8 @@ class Opened:
 
 
 def open_scene(path: Path) -> Opened:
-    scene, text = scene_and_text(path)
-    return Opened(scene, path, text)
+    scene, text, folder = scene_text_and_folder(path)
+    return Opened(scene, path, text, folder)
 
 
 def open_files(paths: Sequence[Path]) -> Opened:
@@ -84,4 +85,5 @@ def open_files(paths: Sequence[Path]) -> Opened:
     if not names:
         return opened
     rig = opened.scene.rig or RigSettings()
-    return Opened(replace(opened.scene, rig=replace(rig, files=rig.files + names)), opened.path, opened.text)
+    scene = structs.replace(opened.scene, rig=structs.replace(rig, files=rig.files + names))
+    return replace(opened, scene=scene)

@@ -5,7 +5,7 @@ import os
 import re
 import sys
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -32,20 +32,30 @@ _WORDING |= {"`int`": "a whole number", "`bool`": "true or false"}
 
 
 def read_scene(path: Path) -> Scene:
-    return scene_and_text(path)[0]
+    return scene_text_and_folder(path)[0]
 
 
-def scene_and_text(path: Path) -> tuple[Scene, str]:
+def scene_text_and_folder(path: Path) -> tuple[Scene, str, Path]:
     """Its files are spelled as the disk has them, since a scene from Windows may differ in letter case."""
     text, finder = read_text(path, SCENE_LIMIT).text, Finder()
+    scene = parse_scene(text, path)
+    folder = scene_folder(path, scene.files)
 
     def spelled(name: str) -> str:
-        found = finder.file(path.parent, name)
-        if found is None or os.path.isfile(path.parent / name):  # noqa: PTH113 (it never raises)
+        found = finder.file(folder, name)
+        if found is None or os.path.isfile(folder / name):  # noqa: PTH113 (it never raises)
             return name
-        return (found if Path(name).is_absolute() else found.relative_to(path.parent)).as_posix()
+        return (found if Path(name).is_absolute() else found.relative_to(folder)).as_posix()
 
-    return parse_scene(text, path).with_files(spelled), text
+    return scene.with_files(spelled), text, folder
+
+
+def scene_folder(path: Path, files: Sequence[str] = ()) -> Path:
+    """Where a scene's paths start: for a link, at the real scene, unless all `files` lie by the link."""
+    if not os.path.islink(path):  # noqa: PTH114 (it never raises)
+        return path.parent
+    found = [Finder().file(path.parent, name) for name in files if not Path(name).is_absolute()]
+    return path.parent if found and all(found) else Path(os.path.realpath(path)).parent
 
 
 def parse_scene(text: str, path: Path) -> Scene:

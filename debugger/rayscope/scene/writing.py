@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import MutableMapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -24,14 +25,25 @@ _LAUNCH = {"field", "position", "direction", "speed"}
 
 
 def moved(scene: Scene, folder: Path, new_folder: Path) -> Scene:
-    """The scene with its paths made relative to another folder."""
+    """The scene with its paths made relative to another folder. A path to a link stays one."""
+    return scene.with_files(lambda name: _route(folder / name, new_folder).as_posix())
 
-    def relative(name: str) -> str:
-        path = (folder / name).resolve()
-        same_drive = path.anchor == new_folder.resolve().anchor
-        return Path(os.path.relpath(path, new_folder.resolve()) if same_drive else path).as_posix()
 
-    return scene.with_files(relative)
+def _route(file: Path, start: Path) -> Path:
+    """The way that climbs least: by the folders' names as they are given, or by where they really are."""
+    real = _in_real_folder(file)
+    routes = []
+    for end, origin in ((file, start), (real, os.path.realpath(start))):
+        # On Windows, no relative path leads to another drive.
+        with suppress(ValueError):
+            routes.append(Path(os.path.relpath(end, origin)))
+    # Out of a linked folder, `..` leads to the parent of the real one.
+    sound = [route for route in routes if _in_real_folder(start / route) == real]
+    return min(sound, key=lambda route: route.parts.count(".."), default=file.absolute())
+
+
+def _in_real_folder(file: Path) -> Path:
+    return Path(os.path.realpath(file.parent), file.name)
 
 
 def scene_text(scene: Scene, previous: str = "") -> str:

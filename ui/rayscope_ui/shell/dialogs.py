@@ -45,7 +45,7 @@ def show_list(parent: QWidget, title: str, text: str) -> None:
     with temporary(QDialog(parent)) as dialog:
         dialog.setWindowTitle(title)
         dialog.resize(560, 420)
-        lines = QPlainTextEdit(readOnly=True, plainText=text, tabChangesFocus=True, tabStopDistance=130)
+        lines = QPlainTextEdit(readOnly=True, plainText=text, tabChangesFocus=True, tabStopDistance=190)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         buttons.rejected.connect(dialog.reject)
         fill(dialog, column((lines, 1), buttons, margins=(12, 12), spacing=10))
@@ -77,10 +77,14 @@ def choose_files(parent: QWidget, title: str, folder: Path, filters: str = "All 
 
 
 def choose_target(parent: QWidget, title: str, suggested: Path) -> Path | None:
-    """Where to save a file of the suggested one's kind."""
+    """Where to save a file of the suggested one's kind. A file of another kind is never the answer."""
     suffix = suggested.suffix.lstrip(".")
-    dialog = QFileDialog(parent, title, str(suggested.parent), f"{suffix.upper()} files (*.{suffix})")
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix(suffix)
-    dialog.selectFile(suggested.name)
-    return next(iter(_chosen(dialog)), None)
+    while True:
+        dialog = QFileDialog(parent, title, str(suggested.parent), f"{suffix.upper()} files (*.{suffix})")
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix(suffix)
+        dialog.selectFile(suggested.name)
+        path = next(iter(_chosen(dialog)), None)
+        if path is None or path.suffix.lower() == suggested.suffix.lower():
+            return path
+        show_error(parent, f"{path.name} was not written: the name must end in .{suffix}.")

@@ -10,6 +10,7 @@ from rayscope.errors import InputError
 from rayscope.formats.files import read_bytes, replace_file
 from rayscope.scene.model import Scene
 from rayscope.scene.opening import Opened
+from rayscope.scene.reading import scene_folder
 from rayscope_ui.shell import dialogs
 from rayscope_ui.shell.window import Window
 
@@ -21,6 +22,12 @@ class _Draft(msgspec.Struct, frozen=True):
     path: str | None
     text: str
     is_sample: bool
+
+    def opened(self) -> Opened:
+        if self.path is None:
+            return Opened(self.scene)
+        path = Path(self.path)
+        return Opened(self.scene, path, self.text, scene_folder(path, self.scene.files))
 
 
 def _lock_for(draft: Path) -> QLockFile:
@@ -97,8 +104,7 @@ class Recovery(QObject):
         if answer != "Restore":
             return answer == "Later"
         try:
-            opened = Opened(draft.scene, Path(draft.path) if draft.path else None, draft.text)
-            self._window.document.load(opened, is_sample=draft.is_sample, unsaved=True)
+            self._window.document.load(draft.opened(), is_sample=draft.is_sample, unsaved=True)
         except InputError as error:
             dialogs.show_error(self._window, f"The work cannot be restored now, and is kept: {error}")
             return False
