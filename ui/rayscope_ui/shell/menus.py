@@ -14,6 +14,7 @@ from rayscope_ui.shell import dialogs
 from rayscope_ui.tab import Tab
 from rayscope_ui.theme import ThemeName
 from rayscope_ui.widgets.controls import action, plain_menu_text
+from rayscope_ui.widgets.keys import HELP_KEYS, RELOAD_KEYS, native_name
 
 if TYPE_CHECKING:
     from rayscope_ui.shell.window import Window
@@ -39,7 +40,7 @@ class Menus(QObject):
                 self._add(
                     self._menus["Samples"], f"sample_{name}", title, partial(window.files.open_sample, name)
                 )
-        self._add(self._menus["Help"], "shortcuts", "&Keyboard shortcuts", self._list_shortcuts, "F1")
+        self._add(self._menus["Help"], "shortcuts", "&Keyboard shortcuts", self._list_shortcuts, HELP_KEYS)
         self._add(self._menus["Help"], "about", "&About Rayscope", self._about)
         window.document.changed.connect(self._show_history)
 
@@ -54,7 +55,7 @@ class Menus(QObject):
         self._add(menu, "open", "&Open…", files.choose_and_open, "Ctrl+O")
         self._recent = menu.addMenu("Open &recent")
         self._recent.aboutToShow.connect(self._list_recent)
-        self._add(menu, "reload", "Re&load", files.reload, "F5")
+        self._add(menu, "reload", "Re&load", files.reload, RELOAD_KEYS)
         menu.addSeparator()
         self._add(menu, "save", "&Save scene", files.save, "Ctrl+S")
         self._add(menu, "save_as", "Save scene &as…", files.save_as, "Ctrl+Shift+S")
@@ -115,7 +116,10 @@ class Menus(QObject):
 
     def _list_shortcuts(self) -> None:
         entries = [entry for menu in self._menus.values() for entry in menu.actions() if entry.shortcuts()]
-        rows = [(entry.shortcut().toString(), entry.iconText().partition(":")[0]) for entry in entries]
+        rows = [
+            (" or ".join(map(native_name, entry.shortcuts())), entry.iconText().partition(":")[0])
+            for entry in entries
+        ]
         dialogs.show_list(self._window, "Keyboard shortcuts", "\n".join(map("\t".join, rows)))
 
     def _about(self) -> None:

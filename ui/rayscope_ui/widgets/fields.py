@@ -13,7 +13,7 @@ from rayscope.errors import InputError
 from rayscope.values import Vec2, figure, figures, parse_number, parse_vector
 from rayscope_ui.theme import theme
 from rayscope_ui.widgets.controls import restyle
-from rayscope_ui.widgets.steering import notches
+from rayscope_ui.widgets.steering import WheelSteps
 
 _DIGITS = 6
 _WIDEST_POPUP = 480
@@ -104,6 +104,10 @@ def commit_typing() -> None:
 class _Stepped(TextField):
     """Up, Down and, with focus, the wheel step the value; Shift makes the step a tenth."""
 
+    def __init__(self, placeholder: str) -> None:
+        super().__init__(placeholder)
+        self._wheel = WheelSteps()
+
     def stepped(self, value: Any, steps: float) -> Any:
         raise NotImplementedError
 
@@ -121,7 +125,7 @@ class _Stepped(TextField):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if self.hasFocus():
-            self._step(round(notches(event)), event.modifiers())
+            self._step(self._wheel.take(event), event.modifiers())
         else:
             event.ignore()
 

@@ -14,3 +14,20 @@ _ANGLE_PER_NOTCH = 120
 def notches(event: QWheelEvent) -> float:
     """A touchpad gives parts of one."""
     return event.angleDelta().y() / _ANGLE_PER_NOTCH
+
+
+class WheelSteps:
+    """Whole steps from a wheel. A touchpad's many small turns add up to them."""
+
+    def __init__(self) -> None:
+        self._angle = 0
+
+    def take(self, event: QWheelEvent) -> int:
+        turn = event.angleDelta().y()
+        if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            # macOS makes a mouse's wheel scroll sideways while Shift is held.
+            turn = turn or event.angleDelta().x()
+        self._angle = turn + (self._angle if turn * self._angle >= 0 else 0)
+        steps = int(self._angle / _ANGLE_PER_NOTCH)
+        self._angle -= steps * _ANGLE_PER_NOTCH
+        return steps
