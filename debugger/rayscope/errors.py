@@ -14,10 +14,16 @@ def located(cause: str, path: Path | None = None, line: int | None = None) -> st
 
 
 class InputError(ValueError):
-    """Bad input. Its text names the file, the line and the cause, as far as there are any."""
+    """Bad input. Its text names the file, the line and the cause, as far as there are any.
 
-    def __init__(self, cause: str, path: Path | None = None, line: int | None = None) -> None:
-        super().__init__(located(cause, path, line))
+    `details` are further lines, such as another program's own message.
+    """
+
+    def __init__(
+        self, cause: str, path: Path | None = None, line: int | None = None, details: str = ""
+    ) -> None:
+        super().__init__(located(cause, path, line) + (f"\n{details}" if details else ""))
+        self.details = details
         self.cause = cause
         self.path = path
         self.line = line

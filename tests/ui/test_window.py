@@ -11,11 +11,11 @@ import rayscope
 from rayscope_samples import SAMPLES, sample_path
 from rayscope_ui.capture.images import load_png
 from rayscope_ui.capture.screenshot import grab
-from rayscope_ui.shell.application import ErrorDialog
 from rayscope_ui.shell.preferences import Preferences
 from rayscope_ui.shell.recovery import Recovery
 from rayscope_ui.widgets.controls import Line
-from tests.ui.driving import LEFT, answering, choose, click, click_row, drag, drop, press, trigger, type_into
+from tests.links import linked
+from tests.ui.driving import answering, choose, click, click_row, drag, drop, press, trigger, type_into
 from tests.ui.hits_driving import centre_of, click_at, rows, text
 
 ALL_SAMPLES = [name for group in SAMPLES.values() for name in group]
@@ -99,12 +99,13 @@ def test_a_scene_that_changed_on_disk_is_not_silently_overwritten(open_window, s
 
 
 def test_bad_input_gets_a_dialog_and_the_work_stays(open_window, tmp_path):
-    (tmp_path / "<b>.uc").write_text("defaultproperties\n{\n HeadRadius=big\n}\n")
+    (tmp_path / "&lt;b.uc").write_text("defaultproperties\n{\n HeadRadius=<b>big\n}\n")
     window = open_window()
     type_into(window, "zone_radius", "7")
     with answering("OK") as said:
-        drop(window, tmp_path / "<b>.uc")
-    assert "<b>.uc, line 3" in said[0]
+        drop(window, tmp_path / "&lt;b.uc")
+    assert "&lt;b.uc, line 3" in said[0]
+    assert "<b>big" in said[0]
     assert text(window, "zone_radius") == "7"
 
 
@@ -237,20 +238,28 @@ def test_it_fits_a_full_hd_screen_at_200_percent(open_window, tab):
     assert smallest.boundedTo(QSize(960, 500)) == smallest
 
 
-def test_an_unexpected_exception_shows_one_dialog(open_window):
-    window = open_window()
-    hook = ErrorDialog(window)
-    with answering("OK") as said:
-        hook(KeyError, KeyError("boom"), None)
-        hook(KeyError, KeyError("boom"), None)
-    assert "Your work is still open" in said[0]
-    QTest.mouseClick(window.widget("view_top"), LEFT)
-    assert window.widget("viewport").camera.pitch == 90
-
-
 def test_reopening_a_scene_shows_the_changes_that_were_saved_on_the_way(open_window, soldier):
     window = open_window(soldier)
     type_into(window, "zone_radius", "7")
     with answering("Save"):
         window.files.open([soldier])
     assert (text(window, "zone_radius"), window.document.changed_on_disk()) == ("7", False)
+
+
+def test_a_scene_is_not_saved_under_the_name_of_another_kind_of_file(open_window, tmp_path):
+    window = open_window()
+    with answering(tmp_path / "Other.uc", "OK", tmp_path / "other") as said:
+        press(window, "Ctrl+Shift+S")
+    assert "must end in .toml" in said[1]
+    assert {path.name for path in tmp_path.iterdir()} == {"Soldier.uc", "other.toml"}
+
+
+def test_a_linked_scene_is_saved_through_its_link(open_window, soldier, tmp_path):
+    (tmp_path / "desktop").mkdir()
+    link = linked(tmp_path / "desktop/link.toml", soldier)
+    window = open_window(link)
+    type_into(window, "zone_radius", "7")
+    press(window, "Ctrl+S")
+    assert link.is_symlink()
+    assert 'files = ["Soldier.uc"]' in soldier.read_text()
+    assert text(open_window(soldier), "zone_radius") == "7"

@@ -18,6 +18,7 @@ from rayscope.scene.editing import posed
 from rayscope.scene.model import Tab as TabName
 from rayscope_ui.jobs import Job
 from rayscope_ui.shell.application import application
+from rayscope_ui.shell.faults import raising_faults
 from rayscope_ui.shell.preferences import Preferences
 from rayscope_ui.shell.window import DEFAULT_SIZE, TABS, Window
 from rayscope_ui.theme import ThemeName
@@ -81,8 +82,10 @@ def dispose(window: Window) -> None:
 
 @contextmanager
 def disposing(window: Window) -> Iterator[Window]:
+    """Also raises what went wrong in the window meanwhile."""
     try:
-        yield window
+        with raising_faults():
+            yield window
     finally:
         dispose(window)
 
@@ -110,6 +113,7 @@ def bring_forward(widget: QWidget) -> None:
         child = parent
 
 
+@raising_faults()
 def grab(window: Window, view: str | None = None) -> QImage:
     """Layouts and plots settle over several frames, so this grabs until two grabs match."""
     target = find_view(window, view) if view else window

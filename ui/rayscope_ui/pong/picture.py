@@ -184,13 +184,14 @@ class Picture(pg.GraphicsView):  # type: ignore[misc]
     def _draw(self, painter: QPainter) -> None:
         ratio = self.devicePixelRatioF()
         if self._kept is None or self._kept.devicePixelRatio() != ratio:
-            self._kept = QPixmap(self.size() * ratio)
-            self._kept.setDevicePixelRatio(ratio)
-            self._kept.fill(QColor(theme().canvas))
-            with QPainter(self._kept) as keeper:
+            kept = QPixmap(self.size() * ratio)
+            kept.setDevicePixelRatio(ratio)
+            kept.fill(QColor(theme().canvas))
+            with QPainter(kept) as keeper:
                 self._draw_header(keeper)
                 keeper.setClipRect(self.camera.area)
                 self._backdrop(Canvas(keeper, self.camera))
+            self._kept = kept
         painter.drawPixmap(0, 0, self._kept)
         canvas = Canvas(painter, self.camera)
         start = self.width() - 10 - painter.fontMetrics().horizontalAdvance(self.caption)

@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from types import TracebackType
 
-from PySide6.QtCore import QLocale, QSettings, QStandardPaths
+from PySide6.QtCore import QLocale, QSettings, QStandardPaths, QTimer
 from PySide6.QtWidgets import QApplication
 
 from rayscope.errors import InputError
+from rayscope_ui.printable import printable_lines
 from rayscope_ui.shell import dialogs
 from rayscope_ui.shell.preferences import Preferences
 from rayscope_ui.shell.recovery import Recovery
@@ -65,12 +66,17 @@ class ErrorDialog:
 
     def __call__(self, kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         if isinstance(error, InputError):
-            dialogs.show_error(self._window, str(error))
-        elif (details := "".join(traceback.format_exception(kind, error, trace))) not in self._seen:
+            self._show_soon(str(error))
+        elif (place := f"{kind} {traceback.format_tb(trace)[-1:]}") not in self._seen:
             # A fault in painting comes back with every frame, so each is shown once.
-            self._seen.add(details)
-            sys.stderr.write(details)
+            self._seen.add(place)
+            details = "".join(traceback.format_exception(kind, error, trace))
             message = (
                 f"Rayscope met a fault of its own: {error!r}\n\nYour work is still open, and can be saved."
             )
-            dialogs.show_error(self._window, message, details)
+            self._show_soon(message, details)
+            print(printable_lines(details), end="", file=sys.stderr)
+
+    def _show_soon(self, message: str, details: str = "") -> None:
+        """Not at once: the fault may come from the middle of painting, where no dialog can open."""
+        QTimer.singleShot(0, self._window, lambda: dialogs.show_error(self._window, message, details))

@@ -22,6 +22,7 @@ from rayscope.scene.model import Scene
 from rayscope.scene.model import Tab as TabName
 from rayscope_ui.document import Document
 from rayscope_ui.jobs import Job
+from rayscope_ui.shell.faults import guard_handlers
 from rayscope_ui.shell.file_actions import FileActions
 from rayscope_ui.shell.menus import Menus
 from rayscope_ui.shell.preferences import Preferences
@@ -37,6 +38,7 @@ _STATUS_MS = 12_000
 
 class Window(QMainWindow):
     def __init__(self, preferences: Preferences) -> None:
+        guard_handlers()
         super().__init__()
         self.preferences = preferences
         self._tabs: dict[TabName, Tab] = {}
@@ -86,7 +88,9 @@ class Window(QMainWindow):
         """The tab of that name, or the one in front. Each is built on first use, to start sooner."""
         name = name or self.tab_name
         if name not in self._tabs:
-            tab: Tab = importlib.import_module(f"rayscope_ui.{name}.tab").create(self.document)
+            module = importlib.import_module(f"rayscope_ui.{name}.tab")
+            guard_handlers()
+            tab: Tab = module.create(self.document)
             self._tabs[name] = tab
             self._stack.addWidget(tab)
             tab.hint_changed.connect(self._show_hint)
