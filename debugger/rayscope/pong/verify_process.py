@@ -1,16 +1,14 @@
 """Running the user's program, within limits of time and output."""
 
 import os
-import signal
 import subprocess
-import sys
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from tempfile import TemporaryFile
 from typing import IO
 
 from rayscope.errors import InputError
+from rayscope.pong.verify_children import running
 from rayscope.progress import Progress
 from rayscope.values import require_positive
 
@@ -31,50 +29,46 @@ def run_command(command: Sequence[str], given: str, timeout: float, progress: Pr
         stdin.write(given.encode())
         stdin.seek(0)
         try:
-            process = subprocess.Popen(
-                command, stdin=stdin, stdout=stdout, stderr=stderr, start_new_session=True
-            )
+            with running(command, stdin=stdin, stdout=stdout, stderr=stderr) as process:
+                _wait(process, program, (stdout, stderr), timeout, progress)
         except FileNotFoundError:
             hint = "; give each word as its own argument, without quotes" if " " in program else ""
             raise InputError(f'the command "{program}" was not found{hint}') from None
         except OSError as error:
             raise InputError(f'the command "{program}" cannot be run: {error.strerror}') from None
-        start = time.monotonic()
-        try:
-            while True:
-                finished = process.poll() is not None
-                if max(_size(stdout), _size(stderr)) > OUTPUT_LIMIT:
-                    raise InputError(f"{program} printed over {OUTPUT_LIMIT >> 20} MB, and was stopped")
-                if finished:
-                    break
-                if (elapsed := time.monotonic() - start) > timeout:
-                    raise InputError(
-                        f"{program} did not finish within {timeout:g} s, and was stopped; "
-                        "it must exit when its input ends"
-                    )
-                progress(elapsed / timeout)
-                time.sleep(_POLL_SECONDS)
-        finally:
-            _stop(process)
         if status := process.returncode:
             stderr.seek(max(_size(stderr) - _QUOTED_ERROR_BYTES, 0))
             said = stderr.read().decode(errors="replace").strip()
             # Python's heading would make the program's failure look like ours.
             said = said.replace("Traceback (most recent call last):", f"In {program}:")
             ending = f"exited with status {status}" if status > 0 else f"was ended by signal {-status}"
-            raise InputError(f"{program} {ending}" + (f":\n{said}" if said else ""))
+            raise InputError(f"{program} {ending}{':' if said else ''}", details=said)
         stdout.seek(0)
         return stdout.read().decode("utf-8-sig", errors="replace")
 
 
+def _wait(
+    process: subprocess.Popen[bytes],
+    program: str,
+    outputs: Sequence[IO[bytes]],
+    timeout: float,
+    progress: Progress,
+) -> None:
+    start = time.monotonic()
+    while True:
+        finished = process.poll() is not None
+        if max(map(_size, outputs)) > OUTPUT_LIMIT:
+            raise InputError(f"{program} printed over {OUTPUT_LIMIT >> 20} MB, and was stopped")
+        if finished:
+            return
+        if (elapsed := time.monotonic() - start) > timeout:
+            raise InputError(
+                f"{program} did not finish within {timeout:g} s, and was stopped; "
+                "it must exit when its input ends"
+            )
+        progress(elapsed / timeout)
+        time.sleep(_POLL_SECONDS)
+
+
 def _size(stream: IO[bytes]) -> int:
     return os.fstat(stream.fileno()).st_size
-
-
-def _stop(process: subprocess.Popen[bytes]) -> None:
-    if sys.platform == "win32":
-        process.kill()
-    else:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, signal.SIGKILL)
-    process.wait()
