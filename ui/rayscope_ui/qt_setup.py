@@ -46,7 +46,7 @@ def require_qt() -> None:
             ctypes.CDLL(str(plugin))
     except OSError as error:
         raise InputError(
-            f"Qt lacks a system library ({error}). On Debian or Ubuntu:\n{INSTALL_LINE}"
+            f"Qt lacks a system library ({error}). On Debian or Ubuntu:", details=INSTALL_LINE
         ) from None
     if platform == "xcb" and not _display_answers():
         raise InputError("there is no display for the window. `rayscope render` draws it without one")

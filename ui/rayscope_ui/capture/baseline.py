@@ -1,5 +1,8 @@
 """Comparing a screenshot with its baseline."""
 
+import os
+import platform
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -7,8 +10,13 @@ from typing import Any
 import numpy as np
 from PySide6.QtGui import QImage
 
+from rayscope.errors import InputError
+from rayscope.formats.files import same_file
 from rayscope_ui.capture.images import Pixels, load_png, save_png, to_image, to_pixels
 from rayscope_ui.capture.screenshot import MADE_WITH
+from rayscope_ui.printable import printable
+
+PLATFORM = {"Darwin": "macos"}.get(platform.system(), platform.system().lower())
 
 _MARK = (255, 0, 160, 255)
 
@@ -30,11 +38,22 @@ class Comparison:
 def compare(
     image: QImage, baseline: Path, actual: Path, *, tolerance: float = 0, update: bool = False
 ) -> Comparison:
-    """`tolerance` is the share of pixels that may differ. A failure leaves its diff beside `actual`."""
+    """`tolerance` is the share of pixels that may differ. A failure leaves its diff beside `actual`.
+
+    A baseline of this platform's own, such as `NAME.linux.png`, goes before `NAME.png`.
+    """
+    own = baseline.parent / f"{baseline.stem}.{PLATFORM}{baseline.suffix}"
     diff_path = actual.with_name(f"{actual.stem}.diff.png")
-    if diff_path.is_file():
+    for written in [diff_path] if update else [diff_path, actual]:
+        if same_file(written, baseline) or same_file(written, own):
+            raise InputError("-o would overwrite the baseline; name another file", written)
+    baseline = own if os.path.lexists(own) else baseline
+    with suppress(OSError):
         diff_path.unlink()
     if update:
+        if baseline != own and _from_another_platform(baseline):
+            save_png(image, own)
+            return Comparison(True, f"Added the baseline {own}, since {baseline.name} is another platform's")
         save_png(image, baseline)
         return Comparison(True, f"Updated the baseline {baseline}")
     if not baseline.exists():
@@ -64,7 +83,19 @@ def compare(
     sentences.append(
         f"Baseline: {expected.text(MADE_WITH) or 'unknown Qt'}. This picture: {image.text(MADE_WITH)}"
     )
-    return Comparison(False, "\n".join(sentences), count, (left, top, right, bottom), diff_path)
+    if baseline != own and _from_another_platform(baseline):
+        sentences.append(f"Updating keeps that baseline, and adds {own.name} for this platform")
+    return Comparison(
+        False, "\n".join(map(printable, sentences)), count, (left, top, right, bottom), diff_path
+    )
+
+
+def _from_another_platform(baseline: Path) -> bool:
+    try:
+        made_with = load_png(baseline).text(MADE_WITH)
+    except InputError:
+        return False
+    return bool(made_with) and f" on {platform.system()} " not in made_with
 
 
 def _padded(image: QImage, size: tuple[int, int]) -> Pixels:

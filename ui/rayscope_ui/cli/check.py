@@ -11,7 +11,7 @@ from rayscope.scene.checking import check_scene
 from rayscope.scene.opening import open_scene
 from rayscope.scene.writing import write_scene
 from rayscope_ui.cli.options import FILE, json_option
-from rayscope_ui.cli.output import FOUND_SOMETHING, print_json, print_table, print_warnings
+from rayscope_ui.cli.output import FOUND_SOMETHING, print_json, print_line, print_table, print_warnings
 
 
 @click.command("check")
@@ -47,8 +47,8 @@ def command(scenes: tuple[Path, ...], update: bool, as_json: bool) -> None:
         print_json({"checks": checks, **counts})
     else:
         for path, check, state in rows:
-            click.echo(f"{state:8}{path}: {check.name}")
+            print_line(f"{state:8}{path}: {check.name}")
             print_table(["field", "expected", "actual"], map(astuple, check.differences))
-        click.echo(", ".join(f"{count} {state}" for state, count in counts.items()))
+        print_line(", ".join(f"{count} {state}" for state, count in counts.items()))
     if counts["failed"]:
         sys.exit(FOUND_SOMETHING)

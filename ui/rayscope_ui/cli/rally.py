@@ -11,7 +11,7 @@ from rayscope.pong.rally import STATES_PER_SECOND, Rally
 from rayscope.scene.pong_tables import PongSettings, RallyTable, play_rally
 from rayscope.values import figure
 from rayscope_ui.cli.options import FILE, NUMBER, json_option
-from rayscope_ui.cli.output import print_json, print_table
+from rayscope_ui.cli.output import print_json, print_line, print_table
 
 LISTED_EVENTS = 1000
 
@@ -50,7 +50,8 @@ def _print(rally: Rally) -> None:
     rows = [(round(e.time, 3), e.kind, e.cause, e.detail) for e in rally.events[:LISTED_EVENTS]]
     print_table(["time", "kind", "cause", "detail"], rows)
     if len(rally.events) > LISTED_EVENTS:
-        click.echo(f"… and {len(rally.events) - LISTED_EVENTS:,} more, which --json lists.\n")
+        print_line(f"… and {len(rally.events) - LISTED_EVENTS:,} more, which --json lists.")
+        print_line()
     errors = rally.errors[1]
     summary = {
         "score": "{} : {}".format(*rally.score_at(rally.seconds)),

@@ -10,7 +10,15 @@ from rayscope.errors import InputError
 from rayscope.scene.model import Tab
 from rayscope.values import Vec2
 from rayscope_ui.cli.options import FILE, NUMBER, SIZE, json_option
-from rayscope_ui.cli.output import FOUND_SOMETHING, print_json, print_warnings
+from rayscope_ui.cli.output import (
+    FOUND_SOMETHING,
+    print_json,
+    print_line,
+    print_lines,
+    print_warnings,
+    require_replaceable,
+    write_output,
+)
 from rayscope_ui.cli.rig_options import pose_options
 from rayscope_ui.qt_setup import pin_environment, require_qt
 
@@ -51,26 +59,27 @@ def command(
         raise InputError("--tolerance is the share of pixels that may differ, from 0 to 1")
     if baseline is None and (update or tolerance):
         raise InputError("--update and --tolerance need --baseline")
-    if baseline and baseline.resolve() == output.resolve() and not update:
-        raise InputError("-o would overwrite the baseline; name another file", output)
     if frame is not None and time is not None:
         raise InputError("give --frame or --time, not both")
+    require_replaceable(output, files)
     pin_environment()
     require_qt()
     from rayscope_ui.capture.baseline import compare
-    from rayscope_ui.capture.images import save_png
+    from rayscope_ui.capture.images import png_bytes
     from rayscope_ui.capture.screenshot import disposing, go_to, grab, pinned_window
 
     with disposing(pinned_window(files, tab, (round(size[0]), round(size[1])), theme)) as window:
         print_warnings(window.document.setup.warnings)
         go_to(window, view, clip, frame, time)
         image = grab(window, view)
-    save_png(image, output)
     result = baseline and compare(image, baseline, output, tolerance=tolerance, update=update)
+    write_output(output, png_bytes(image), files)
     if as_json:
         report = {"output": str(output), "size": [image.width(), image.height()]}
         print_json(report | {"baseline": result.report() if result else None})
+    elif result:
+        print_lines(result.message)
     else:
-        click.echo(result.message if result else f"Wrote {output} ({image.width()}x{image.height()})")
+        print_line(f"Wrote {output} ({image.width()}x{image.height()})")
     if result and not result.passed:
         sys.exit(FOUND_SOMETHING)

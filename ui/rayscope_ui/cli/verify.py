@@ -7,13 +7,12 @@ from pathlib import Path
 import click
 import tomlkit
 
-from rayscope.errors import InputError
-from rayscope.formats.files import replace_file
+from rayscope.formats.files import make_folder
 from rayscope.pong.verify import Failure, Verification, verify
 from rayscope.pong.verify_process import TIMEOUT
 from rayscope.values import counted, figures
 from rayscope_ui.cli.options import FILE, NUMBER, json_option
-from rayscope_ui.cli.output import FOUND_SOMETHING, print_json, print_table
+from rayscope_ui.cli.output import FOUND_SOMETHING, print_json, print_line, print_table, write_output
 
 
 @click.command("verify", context_settings={"allow_interspersed_args": False})
@@ -56,19 +55,16 @@ def _print(result: Verification, scenes: list[Path]) -> None:
             *([("scene", str(scenes[index]))] if scenes else []),
         ]
         print_table(None, rows, title=f"{group.cause.title}: {counted(len(group.failures), 'case')}")
-    click.echo(f"{len(result.cases) - len(result.failures)} of {len(result.cases)} cases right")
+    print_line(f"{len(result.cases) - len(result.failures)} of {len(result.cases)} cases right")
     if result.groups and not scenes:
-        click.echo("Add --scenes DIR to get these as scenes that open in the window.")
+        print_line("Add --scenes DIR to get these as scenes that open in the window.")
 
 
 def _write_scenes(result: Verification, folder: Path) -> list[Path]:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot be made a folder: {error.strerror}", folder) from None
+    make_folder(folder)
     paths = [folder / f"verify-{group.cause.name}.toml" for group in result.groups]
     for path, group in zip(paths, result.groups, strict=True):
-        replace_file(path, _scene(group.failures[0]).encode())
+        write_output(path, _scene(group.failures[0]).encode())
     return paths
 
 
