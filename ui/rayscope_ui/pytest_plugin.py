@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator
-from fnmatch import fnmatch
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -11,7 +10,9 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from rayscope.errors import InputError
+from rayscope_ui.printable import printable, printable_error, printable_lines
 from rayscope_ui.qt_setup import pin_environment, require_qt
+from rayscope_ui.scene_patterns import matching_scenes
 
 if TYPE_CHECKING:
     from rayscope.scene.checking import Check
@@ -21,6 +22,9 @@ if TYPE_CHECKING:
 
 FAILURES_FOLDER = "screenshot-failures"
 BASELINES_FOLDER = "baselines"
+
+_MATCHES = pytest.StashKey[dict[str, list[Path]]]()
+_COLLECTED = pytest.StashKey[set[Path]]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -33,14 +37,44 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addini("rayscope_scenes", scenes, type="args")
 
 
+def pytest_sessionstart(session: pytest.Session) -> None:
+    config = session.config
+
+    def skip_folder(folder: Path) -> bool:
+        return bool(config.hook.pytest_ignore_collect(collection_path=folder, config=config))
+
+    matches = config.stash[_MATCHES] = {}
+    for pattern in (*config.getini("rayscope_scenes"), *config.getoption("rayscope_scenes")):
+        matches[pattern] = matching_scenes(pattern, config.rootpath, skip_folder)
+        if not matches[pattern]:
+            raise pytest.UsageError(printable(f'no scene matches "{pattern}" in {config.rootpath}'))
+    config.stash[_COLLECTED] = set()
+
+
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.File | None:
-    config = parent.config
-    if file_path.suffix.lower() != ".toml" or file_path.name == "pyproject.toml":
+    stash = parent.config.stash
+    if not any(file_path in scenes for scenes in stash[_MATCHES].values()):
         return None
-    patterns = [*config.getini("rayscope_scenes"), *config.getoption("rayscope_scenes")]
-    name = file_path.relative_to(config.rootpath) if file_path.is_relative_to(config.rootpath) else file_path
-    wanted = any(fnmatch(name.as_posix(), pattern) for pattern in patterns)
-    return SceneFile.from_parent(parent, path=file_path) if wanted else None
+    stash[_COLLECTED].add(file_path)
+    return SceneFile.from_parent(parent, path=file_path)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(
+    session: pytest.Session, config: pytest.Config, items: list[pytest.Item]
+) -> None:
+    """Adds the scenes that pytest's own search did not pass, such as those outside `testpaths`."""
+    collected = config.stash[_COLLECTED]
+    here = config.invocation_params.dir
+    whole_project = config.args_source != config.ArgsSource.ARGS and here == config.rootpath
+    ignored = [here / name for name in config.getoption("ignore") or ()]
+    for pattern, scenes in config.stash[_MATCHES].items():
+        # Paths on the command line narrow the run, but never to none of the scenes that it asks for too.
+        if whole_project or (pattern in config.getoption("rayscope_scenes") and collected.isdisjoint(scenes)):
+            for scene in scenes:
+                if scene not in collected and not any(map(scene.is_relative_to, ignored)):
+                    collected.add(scene)
+                    items.extend(session.genitems(SceneFile.from_parent(session, path=scene)))
 
 
 class SceneFile(pytest.File):
@@ -51,9 +85,9 @@ class SceneFile(pytest.File):
         from rayscope.scene.opening import open_scene
 
         try:
-            names = expectation_names(open_scene(self.path))
+            names = [printable(name) for name in expectation_names(open_scene(self.path))]
         except InputError as error:
-            raise self.CollectError(str(error)) from None
+            raise self.CollectError(printable_error(error)) from None
         for place, name in enumerate(names):
             # pytest-xdist tells tests apart by name.
             unique = name if names.count(name) == 1 else f"{name} [{place}]"
@@ -74,14 +108,14 @@ class ExpectationItem(pytest.Item):
 
     def runtest(self) -> None:
         try:
-            faults = [str(difference) for difference in self._run().differences]
+            faults = [printable(str(difference)) for difference in self._run().differences]
         except InputError as error:
-            faults = [str(error)]
+            faults = [printable_error(error)]
         if faults:
             pytest.fail("\n".join(faults), pytrace=False)
 
     def reportinfo(self) -> tuple[Path, int, str]:
-        return self.path, 0, f"{self.path.name}: {self.name}"
+        return self.path, 0, f"{printable(self.path.name)}: {self.name}"
 
 
 def pytest_collection_finish(session: pytest.Session) -> None:
@@ -98,10 +132,12 @@ def rayscope_window() -> Iterator[Callable[..., "Window"]]:
     except InputError as error:
         pytest.fail(str(error), pytrace=False)
     from rayscope_ui.capture.screenshot import dispose, pinned_window
+    from rayscope_ui.shell.faults import raising_faults
     from rayscope_ui.shell.window import DEFAULT_SIZE
 
     windows: list[Window] = []
 
+    @raising_faults()
     def open_window(
         *files: str | PathLike[str],
         tab: "Tab | None" = None,
@@ -112,9 +148,10 @@ def rayscope_window() -> Iterator[Callable[..., "Window"]]:
         windows[-1].wait_until_idle()
         return windows[-1]
 
-    yield open_window
-    while windows:
-        dispose(windows.pop())
+    with raising_faults():
+        yield open_window
+        while windows:
+            dispose(windows.pop())
 
 
 @pytest.fixture
@@ -143,6 +180,6 @@ def rayscope_screenshot(request: pytest.FixtureRequest) -> Callable[..., None]:
         )
         if not result.passed:
             save_png(image, actual)
-            pytest.fail(result.message, pytrace=False)
+            pytest.fail(printable_lines(result.message), pytrace=False)
 
     return assert_screenshot
