@@ -2,7 +2,7 @@
 
 The peer is MuJoCo's `mj_multiRay` on the same 20-zone body, and its results must equal ours. It casts
 from one point, so for coverage that point is far enough away to send a ray through every pixel. Our
-`cast_rays` is given a separate origin for every ray all the same.
+`Targets.cast` is given a separate origin for every ray all the same.
 """
 
 import tracemalloc
@@ -15,9 +15,9 @@ import numpy as np
 from rayscope.geometry.ray import Ray
 from rayscope.geometry.transforms import normalised, vec3
 from rayscope.hits.audit import audit
-from rayscope.hits.barrage import cast_rays
 from rayscope.hits.coverage import coverage
 from rayscope.hits.options import TraceOptions
+from rayscope.hits.targets import targets
 from rayscope.hits.trace import trace
 from rayscope.hits.volley import fire_volley
 from rayscope.hits.zone import Zone
@@ -42,7 +42,10 @@ def soldier():
         {"bone": "pelvis", "shape": "sphere", "radius": 10, "offset": (-5, 0, 0)},
         {"bone": "chest", "shape": "box", "size": (9, 8, 4), "offset": (2, 0, 14)},
     ]
-    zones = [Zone(index=index, kind="hitpoint", type="torso", **zone) for index, zone in enumerate(more, 16)]
+    zones = [
+        Zone(index=index, format=character.format, type="torso", **zone)
+        for index, zone in enumerate(more, 16)
+    ]
     return replace(character, zones=(*character.zones, *zones))
 
 
@@ -71,9 +74,13 @@ def coverage_rows(body, world):
         return coverage(body, VIEW, OPTIONS, SIZE)
 
     result = ours()
-    ticks = (np.arange(SIZE) + 0.5 - SIZE / 2) * result.side / SIZE
-    pixels = result.centre + ticks[None, :, None] * result.right - ticks[:, None, None] * result.up
-    eye = result.centre - FAR * result.direction
+    ticks = (np.arange(SIZE) + 0.5 - SIZE / 2) * result.grid.side / SIZE
+    pixels = (
+        result.grid.centre
+        + ticks[None, :, None] * result.grid.axes[0]
+        + ticks[:, None, None] * result.grid.axes[1]
+    )
+    eye = result.grid.centre - FAR * result.grid.axes[2]
     directions = normalised(pixels.reshape(-1, 3) - eye)
     rows, _ = world.cast(eye, directions)
     # The peer's rays fan out by a few hundredths of a milliradian, which moves a few pixels on edges.
@@ -84,7 +91,7 @@ def coverage_rows(body, world):
             "512×512 coverage: rays a second over MuJoCo's",
             time_ratio(lambda: world.cast(eye, directions), ours),
             ">=",
-            2.0,
+            3.0,
         ),
         ("512×512 coverage: extra MB", peak_megabytes(ours), "<=", 50.0),
     ]
@@ -98,7 +105,7 @@ def ray_rows(body, world):
     origins = np.tile(eye, (RAYS, 1))
 
     def ours():
-        return cast_rays(body, origins, directions, OPTIONS)
+        return targets(body, OPTIONS).cast(origins, directions)
 
     result, (rows, distances) = ours(), world.cast(eye, directions)
     assert np.array_equal(result.first, rows), "the first zones differ from MuJoCo's"

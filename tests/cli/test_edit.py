@@ -39,6 +39,21 @@ def test_a_dry_run_prints_the_diff(cli, guard):
     assert guard.read_bytes() == UC.encode()
 
 
+def test_writing_over_another_class_says_so(cli, guard, tmp_path):
+    other = write(tmp_path, "Other.uc", "class Other extends Object;")
+    result = cli("edit", guard, "--set", "Health=1", "-o", other)
+    assert (result.exit_code, f"replaced the existing {other} (27 bytes" in result.stderr) == (0, True)
+
+
+def test_a_named_encoding_is_read_and_kept(cli, tmp_path):
+    line = 'Hitpoints(1)=(PointRadius=1,PointScale=1,PointBone="głowa")'
+    path = write(tmp_path, "A.uc", line.encode("cp1250"))
+    result = cli("edit", path, "--zone", 1, "--set", "bone=szczęka", "--encoding", "cp1250", "--json")
+    assert result.report["changes"][0]["old"] == "głowa"
+    assert path.read_bytes() == line.replace("głowa", "szczęka").encode("cp1250")
+    assert 'no bone "szczęka"' in cli("pose", path, "--encoding", "cp1250").stderr
+
+
 def test_a_scene_stands_for_its_class(cli, guard, tmp_path):
     text = '[rig]\nfiles = ["../Guard.uc", "absent.bvh"]\n[[rig.zones]]\nindex = 1\nradius = 9\n'
     result = cli("edit", write(tmp_path, "scenes/a.toml", text), "--zone", 1, "--set", "radius=5")

@@ -114,6 +114,10 @@ def read(folder, name, content):
     return read_asset(write(folder, name, content))
 
 
+def zones_in(file, name):
+    return next((each.zones for each in file.zone_sets if each.name == name), ())
+
+
 def positions(skeleton, clip=None, time=0.0):
     """Each bone's place in the world."""
     local = Playing(clip, skeleton).local(time) if clip else skeleton.rest

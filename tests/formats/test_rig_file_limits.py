@@ -10,7 +10,19 @@ import numpy as np
 import pytest
 
 from rayscope.errors import InputError
-from tests.formats.rig_texts import BVH, QC, SMD, UC, Gltf, psa, psk, read, section, turning_gltf, write
+from tests.formats.rig_texts import (
+    BVH,
+    QC,
+    SMD,
+    UC,
+    Gltf,
+    psa,
+    psk,
+    read,
+    section,
+    turning_gltf,
+    write,
+)
 
 FILES = {
     "a.uc": UC.encode(),
@@ -67,12 +79,8 @@ def damaged(data, chance):
 def assert_usable(file):
     for clip in file.clips:
         assert np.isfinite([clip.sample(clip.duration * share) for share in (0, 0.4, 1)]).all()
-    for zone in (
-        *file.hitpoints,
-        *file.areas,
-        *(zone for each in file.hitbox_sets.values() for zone in each),
-    ):
-        assert min(zone.solid_size(squared_radius=True)) >= 0
+    for zone in (*(zone for each in file.zone_sets for zone in each.zones),):
+        assert min(zone.unscaled_size(squared_radius=True)) >= 0
 
 
 @pytest.mark.parametrize("name", FILES)

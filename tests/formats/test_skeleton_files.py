@@ -178,7 +178,7 @@ def test_psa_supplies_a_skeleton_only_if_it_has_a_hierarchy(tmp_path):
         ("a.psk", b"", "not an ActorX mesh"),
         ("a.psk", psk()[:-1], "cut short"),
         ("a.psa", psa(first_frame=1), "frames that the file does not hold"),
-        ("a.obj", b"", r"\.uc, \.qc"),
+        ("a.obj", b"", r"\.uc, .*\.qc"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 50 else "",
 )

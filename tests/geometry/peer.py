@@ -13,7 +13,7 @@ GEOM_TYPES = {
 
 def geom(solids, row):
     """The type, position, (3, 3) axes and size of one solid."""
-    shape, size = solids.shapes[row], solids.sizes[row]
+    shape, size = solids.shapes[row].name, solids.sizes[row]
     peer_size = size[[1, 2, 0]] if shape == "box" else np.array([size[1], size[0], 0.0])
     return GEOM_TYPES[shape], solids.centres[row], solids.axes[row][:, [1, 2, 0]], peer_size
 

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from rayscope.geometry.ray import Ray
+from rayscope.geometry.shapes import SHAPES
 from rayscope.geometry.solids import Solids
 from rayscope.geometry.transforms import normalised, quaternion_matrix
 from tests.geometry.peer import first_surface
@@ -17,7 +18,9 @@ def random_solids(shapes, dice, spread=2.0):
         size[2] = size[2] if shape == "box" else size[1]
         size[0] *= shape != "sphere"
     turns = quaternion_matrix(dice.normal(size=(len(shapes), 4)))
-    return Solids(tuple(shapes), dice.normal(0, spread, (len(shapes), 3)), turns, sizes)
+    return Solids(
+        tuple(SHAPES[shape] for shape in shapes), dice.normal(0, spread, (len(shapes), 3)), turns, sizes
+    )
 
 
 def random_rays(dice, count, distance=20.0):
@@ -27,11 +30,14 @@ def random_rays(dice, count, distance=20.0):
 
 def span(shape, origin, direction, length=np.inf, scale=1):
     """One ray's entry and exit, or None. The dense and the culled test must both give it."""
-    solid = Solids((shape,), np.zeros((1, 3)), np.eye(3)[None], np.array([SIZES[shape]], float) * scale)
+    solid = Solids(
+        (SHAPES[shape],), np.zeros((1, 3)), np.eye(3)[None], np.array([SIZES[shape]], float) * scale
+    )
     ray = np.array([origin], float), normalised([direction])
     dense = np.ravel(solid.spans(*ray, length))
-    _, _, *culled = solid.meetings(*ray, np.array([length]))
-    assert np.ravel(culled) == pytest.approx(dense[~np.isnan(dense)])
+    # So many copies of the ray are enough to be culled.
+    _, _, entries, exits = solid.meetings(*np.repeat(ray, 5000, axis=1), np.full(5000, length))
+    assert [*entries[:1], *exits[:1]] == pytest.approx(dense[~np.isnan(dense)])
     return None if np.isnan(dense).all() else tuple(dense)
 
 

@@ -6,9 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
+from rayscope.games.unreal2.zone_formats import AREA_FORMAT, HITPOINT_FORMAT
+from rayscope.games.valve.qc_writer import SCRIPT_FORMAT
 from rayscope.geometry.transforms import affine
 from rayscope.hits.character import Character
-from rayscope.hits.zone import Zone
+from rayscope.hits.zone import PLAIN, Zone
 from rayscope.rig import standin
 from rayscope.rig.rig import Rig
 from rayscope.rig.skeleton import Skeleton
@@ -40,6 +42,9 @@ def sample(name):
 
 def from_corpus(shared, name):
     return open_files([shared / "corpus" / path for path in CORPUS[name]]).setup().character
+
+
+FORMATS = {"scene": PLAIN, "hitpoint": HITPOINT_FORMAT, "area": AREA_FORMAT, "hitbox": SCRIPT_FORMAT}
 
 
 def changed(character, index, **values):

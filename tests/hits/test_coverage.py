@@ -9,9 +9,10 @@ from rayscope.errors import InputError
 from rayscope.geometry.ray import Ray
 from rayscope.geometry.transforms import normalised
 from rayscope.hits import coverage as module
-from rayscope.hits.barrage import cast_rays
 from rayscope.hits.coverage import coverage
 from rayscope.hits.options import TraceOptions
+from rayscope.hits.reports import coverage_report
+from rayscope.hits.targets import targets
 from rayscope.hits.trace import trace
 from tests.geometry.peer import World
 from tests.hits.figures import changed, sample, still_life
@@ -20,9 +21,11 @@ RULES = ["sum", "first", "highest", "energy"]
 
 
 def ray_at(result, row, column):
-    across, down = (np.array([column, row]) + 0.5 - result.size / 2) * (result.side / result.size)
-    point = result.centre + across * result.right - down * result.up
-    return Ray(point - 2 * result.body.solids.enclosure[1] * result.direction, result.direction)
+    across, down = (np.array([column, row]) + 0.5 - result.grid.size / 2) * (
+        result.grid.side / result.grid.size
+    )
+    point = result.grid.centre + across * result.grid.axes[0] + down * result.grid.axes[1]
+    return Ray(point - 4 * result.grid.side * result.grid.axes[2], result.grid.axes[2])
 
 
 @pytest.fixture(scope="module")
@@ -55,7 +58,9 @@ def test_each_pixel_is_its_rays_trace(body, rule, test):
     result = coverage(body, (-1, 0.6, -0.2), options, size=100)
     pixels = [(row, column) for row in range(3, 100, 9) for column in range(20, 85, 7)]
     rays = [ray_at(result, *pixel) for pixel in pixels]
-    cast = cast_rays(body, np.array([r.origin for r in rays]), np.array([r.direction for r in rays]), options)
+    cast = targets(body, options).cast(
+        np.array([r.origin for r in rays]), np.array([r.direction for r in rays])
+    )
     for place, (pixel, ray) in enumerate(zip(pixels, rays, strict=True)):
         traced = trace(body, ray, options)
         first = body.zones.index(traced.hits[0].zone) if traced.hits else -1
@@ -68,10 +73,10 @@ def test_each_pixel_is_its_rays_trace(body, rule, test):
 def test_arbitrary_rays_agree_with_mujoco(body):
     eye = np.array([150.0, 40, 90])
     directions = normalised(np.random.default_rng(0).normal((0, 0, 45), 25, (120_000, 3)) - eye)
-    result = cast_rays(body, np.tile(eye, (len(directions), 1)), directions, TraceOptions())
+    result = targets(body, TraceOptions()).cast(np.tile(eye, (len(directions), 1)), directions)
     rows, distances = World(body.solids).cast(eye, directions)
     np.testing.assert_array_equal(result.first, rows)
-    np.testing.assert_allclose(result.entry, np.where(rows < 0, np.nan, distances))
+    np.testing.assert_allclose(result.entry, np.where(rows < 0, np.inf, distances))
 
 
 def test_the_map_is_upright_and_a_tie_goes_to_the_lower_index():
@@ -96,7 +101,7 @@ def test_bands_leave_no_seam(body, rule, monkeypatch):
 def test_the_largest_map_needs_little_beyond_itself(body):
     tracemalloc.start()
     result = coverage(body, (1, 0, 0), TraceOptions(), size=4096)
-    result.report()
+    coverage_report(result)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak - result.first.nbytes - result.damage.nbytes - result.overlap.nbytes < 50e6
@@ -112,10 +117,10 @@ def test_areas_hold_at_any_size(radius):
 
 def test_no_zones_and_bad_input(body):
     bare = replace(body.character, zones=()).body()
-    assert coverage(bare, (1, 0, 0), TraceOptions(), size=8).report()["silhouette"] == 0
-    assert cast_rays(bare, np.zeros((1, 3)), np.eye(3)[:1], TraceOptions(rule="energy")).first.tolist() == [
-        -1
-    ]
+    assert coverage_report(coverage(bare, (1, 0, 0), TraceOptions(), size=8)).silhouette == 0
+    assert targets(bare, TraceOptions(rule="energy")).cast(
+        np.zeros((1, 3)), np.eye(3)[:1]
+    ).first.tolist() == [-1]
     with pytest.raises(InputError, match="size must be 1 to 4096"):
         coverage(body, (1, 0, 0), TraceOptions(), size=4097)
     with pytest.raises(InputError, match="direction"):
@@ -139,7 +144,9 @@ def test_a_deep_pile_of_zones_pays_as_its_traces_do(rule):
     pile, options = still_life(*zones).body(), TraceOptions(rule=rule)
     result = coverage(pile, (1, 0.3, 0.2), options, size=9)
     rays = [ray_at(result, *pixel) for pixel in np.ndindex(9, 9)]
-    cast = cast_rays(pile, np.array([r.origin for r in rays]), np.array([r.direction for r in rays]), options)
+    cast = targets(pile, options).cast(
+        np.array([r.origin for r in rays]), np.array([r.direction for r in rays])
+    )
     traces = [trace(pile, ray, options) for ray in rays]
     assert result.damage.ravel().tolist() == cast.damage.tolist() == [each.damage for each in traces]
     assert result.overlap.ravel().tolist() == [sum(hit.damage != 0 for hit in t.hits) > 1 for t in traces]

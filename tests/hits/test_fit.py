@@ -5,23 +5,26 @@ import numpy as np
 import pytest
 
 from rayscope.errors import InputError
-from rayscope.hits.actor import Actor
 from rayscope.hits.audit import audit
 from rayscope.hits.character import Character
 from rayscope.hits.fit import fit_zones
 from rayscope.hits.options import TraceOptions
 from rayscope.rig.anatomy import major_bones
 from rayscope.rig.rig import Rig
-from tests.hits.figures import CORPUS, dog, from_corpus, jointed, sample, still_life
+from tests.hits.figures import CORPUS, FORMATS, dog, from_corpus, jointed, sample, still_life
 
 
 def fitted(rig, kind, squared=False):
-    zones = fit_zones(rig, kind, 1, squared)
-    return Character(rig=rig, zones=zones, squared_radius=squared, actor=Actor(draw_scale=rig.scale))
+    character = Character(rig=rig, format=FORMATS[kind], squared_radius=squared)
+    return replace(character, zones=fit_zones(character, 1))
 
 
 def faults(character, clip=None):
-    return [each.message for each in audit(character, clip, TraceOptions()) if each.kind != "head_blocked"]
+    return [
+        each.message
+        for each in audit(character, clip, TraceOptions()).findings
+        if each.kind != "head_blocked"
+    ]
 
 
 @pytest.mark.parametrize("kind", ["hitpoint", "hitbox", "area"])
@@ -61,7 +64,7 @@ def test_a_plain_chain_is_all_body():
 
 def test_a_single_point_is_refused():
     with pytest.raises(InputError, match="no bones of any length"):
-        fit_zones(still_life().rig, "scene", 0)
+        fit_zones(still_life(), 0)
 
 
 @pytest.mark.parametrize("name", CORPUS)

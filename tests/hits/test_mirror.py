@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from rayscope.errors import InputError
+from rayscope.games.unreal2.zone_formats import AREA_FORMAT
 from rayscope.geometry.transforms import angles_matrix, normalised, quaternion_matrix
 from rayscope.hits.character import Character
 from rayscope.hits.mirror import mirrored, twin_zones
@@ -72,7 +73,7 @@ def test_a_hitpoint_keeps_the_games_names_and_gains_no_rotation():
 
 
 @pytest.mark.parametrize(
-    "zone", [replace(ZONE, bone="watch"), replace(ZONE, kind="area", rotation=(0, 0, 0))]
+    "zone", [replace(ZONE, bone="watch"), replace(ZONE, format=AREA_FORMAT, rotation=(0, 0, 0))]
 )
 def test_sockets_and_areas(zone):
     rig = Rig(

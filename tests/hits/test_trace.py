@@ -5,14 +5,17 @@ import math
 import numpy as np
 import pytest
 
+from rayscope.games.unreal2.head_check import check_head
+from rayscope.games.unreal2.pawn import Pawn
+from rayscope.games.unreal2.zone_formats import AREA_FORMAT, HITPOINT_FORMAT
 from rayscope.geometry.ray import Ray
-from rayscope.hits.actor import Actor
 from rayscope.hits.character import Character
-from rayscope.hits.damage import ROUNDS
-from rayscope.hits.headshot import check_head
 from rayscope.hits.options import TraceOptions
+from rayscope.hits.reports import head_report, trace_report
+from rayscope.hits.rounds import ROUNDS
 from rayscope.hits.trace import trace
 from rayscope.hits.zone import Zone
+from rayscope.reports import plain
 from rayscope.rig.rig import Rig, Socket
 from rayscope.rig.skeleton import Skeleton
 
@@ -21,10 +24,16 @@ POST = Skeleton(("root",), (-1,), np.eye(4)[None])
 
 def body(*zones, actor=None, squared=False, **rig):
     zones = tuple(
-        Zone(**{"index": i, "kind": "hitpoint", "bone": "ROOT"} | z) for i, z in enumerate(zones, 1)
+        Zone(**{"index": i, "format": HITPOINT_FORMAT, "bone": "ROOT"} | z) for i, z in enumerate(zones, 1)
     )
     rig = Rig(**{"skeleton": POST, "up": "z"} | rig)
-    return Character(rig=rig, zones=zones, actor=actor or Actor(), squared_radius=squared).body()
+    return Character(
+        rig=rig,
+        zones=zones,
+        format=zones[0].format if zones else HITPOINT_FORMAT,
+        actor=actor or Pawn(),
+        squared_radius=squared,
+    ).body()
 
 
 def disc(x, multiplier, **more):
@@ -64,7 +73,7 @@ def test_a_tie_goes_to_the_lower_index():
 def test_a_touch_hits_the_shape_but_fails_the_strict_distance_test():
     grazing = Ray.of((10, 2, -5), (0, 0, 1))
     (hit,) = trace(body(disc(10, 1)), grazing, TraceOptions()).hits
-    assert hit.disputed
+    assert hit.tests_disagree
     assert not trace(body(disc(10, 1)), grazing, TraceOptions(test="distance")).hits
 
 
@@ -94,7 +103,7 @@ def test_sockets_the_bone_map_and_the_placement_move_a_zone():
 def test_energy_agrees_with_a_walk_through_the_areas():
     strengths = [2.0, 1.0, 3.0, 8.0]
     areas = [
-        disc(10 * n, 1, kind="area", bone="", strength=s, type="head" if n == 2 else "torso")
+        disc(10 * n, 1, format=AREA_FORMAT, bone="", strength=s, type="head" if n == 2 else "torso")
         for n, s in enumerate(strengths, 1)
     ]
     for fired in ROUNDS.values():
@@ -108,7 +117,7 @@ def test_energy_agrees_with_a_walk_through_the_areas():
         assert [hit.damage for hit in trace(body(*areas), ALONG, TraceOptions(round=fired)).hits] == expected
 
 
-HEAD = Actor(
+HEAD = Pawn(
     head_bone="root", head_radius=5, head_height=2, head_scale=2, collision_radius=20, collision_height=30,
     online_offset=(10, 0, 5), online_scale=1.5,
 )  # fmt: skip
@@ -125,28 +134,34 @@ HEAD = Actor(
     ],
 )
 def test_each_branch_of_the_head_check(loc, branch, distance_squared, hit):
-    check = check_head(body(actor=HEAD), Ray.of(loc, (0, 3, 0)), TraceOptions())
-    assert check.report() == {
+    check = check_head(HEAD, body(actor=HEAD), Ray.of(loc, (0, 3, 0)), TraceOptions())
+    assert plain(head_report(check)) == {
         "hit": hit,
         "centre": [4, 0, 0],
         "distance_squared": distance_squared,
         "threshold": 100,
         "branch": branch,
+        "checked": True,
     }
 
 
 def test_online_the_sphere_turns_with_the_actor_and_melee_widens_it():
     options = TraceOptions(online=True, additional_scale=1.25)
-    report = check_head(body(actor=HEAD, yaw=90), ALONG, options).report()
+    report = plain(head_report(check_head(HEAD, body(actor=HEAD, yaw=90), ALONG, options)))
     assert report["centre"] == pytest.approx([0, 10, 35])
     assert report["threshold"] == (5 * 2 * 1.25 * 1.5) ** 2
 
 
 def test_a_decapitated_body_has_no_numbers():
-    report = check_head(body(actor=HEAD), ALONG, TraceOptions(decapitated=True)).report()
-    assert report == dict.fromkeys(("centre", "distance_squared", "threshold", "branch")) | {"hit": False}
+    report = plain(head_report(check_head(HEAD, body(actor=HEAD), ALONG, TraceOptions(decapitated=True))))
+    assert report == dict.fromkeys(("centre", "distance_squared", "threshold", "branch")) | {
+        "hit": False,
+        "checked": True,
+    }
 
 
 def test_a_shot_past_the_collision_is_never_checked_though_it_crosses_the_head():
-    head = trace(body(actor=HEAD), Ray.of((4, -90, -3), (0, 1, 0)), TraceOptions()).report()["headshot"]
+    head = plain(trace_report(trace(body(actor=HEAD), Ray.of((4, -90, -3), (0, 1, 0)), TraceOptions())))[
+        "headshot"
+    ]
     assert (head["checked"], head["hit"], head["distance_squared"]) == (False, False, 9)

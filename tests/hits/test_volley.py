@@ -5,8 +5,8 @@ import pytest
 
 from rayscope.errors import InputError
 from rayscope.geometry.ray import Ray
-from rayscope.hits.damage import ROUNDS
 from rayscope.hits.options import TraceOptions
+from rayscope.hits.rounds import ROUNDS
 from rayscope.hits.strategies import strategy_work
 from rayscope.hits.trace import trace
 from rayscope.hits.volley import fire_volley

@@ -75,7 +75,7 @@ def test_a_zone_set_is_named_in_any_letter_case(scene):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        (ZONE + "radius = 3", 'a cylinder needs "radius" and "height"'),
+        (ZONE + "radius = 3", 'a cylinder needs "height" above 0'),
         (ZONE + 'shape = "box"\nradius = 3\nheight = 3', 'a box needs "size"'),
         (RIG + '[[rig.zones]]\nindex = 1\nzone_set = "hitponts"\nradius = 3', 'did you mean "hitpoints"'),
         (RIG + "[[rig.zones]]\nindex = 1\nradius = 3\n" * 2, "2 entries for zone 1"),

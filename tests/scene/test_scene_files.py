@@ -51,7 +51,7 @@ def parsed(text):
         ("[pong]\nspeed = 1\nposition = [1, 900]", 3, "outside the field"),
         ("[pong]\n\ndirection = [1, nan]", 3, "must be finite"),
         ("[pong]\nspeed = 1,5", 2, "not valid TOML"),
-        ('[[rig.zones]]\nbone = "a"\n[[rig.zones]]\nbone = "b"\ntype = "hed"', 5, "must be one of arm, foot"),
+        ('[[rig.zones]]\nbone = "a"\n[[rig.zones]]\nbone = "b"\ntype = "hed"', 5, "must be one of ammo, arm"),
         ("[[shots]]\norigin = [0, 0, 0]", 1, 'needs "direction"'),
         ("[[shots]]\norigin = [0, 0, 0]\ndirection = [0, 0, 0]", 1, "direction must not be zero"),
         ('[rig]\nfiles = "a.uc"', 2, "expected a list"),

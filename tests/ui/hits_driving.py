@@ -18,7 +18,7 @@ def zone_named(window, label):
 
 
 def centre_of(window, label):
-    body = window.tab("hits").bench.snapshot.body
+    body = window.tab("hits").model.snapshot.body
     return body.solids.centres[body.zones.index(zone_named(window, label))]
 
 
@@ -28,7 +28,7 @@ def click_at(window, point, modifiers=NO_KEYS):
 
 
 def handle(window, name):
-    offered = handles(window.tab("hits").bench, window.widget("viewport").camera)
+    offered = handles(window.tab("hits").model, window.widget("viewport").camera)
     return next(each for each in offered if each.name == name)
 
 

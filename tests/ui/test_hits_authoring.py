@@ -32,16 +32,20 @@ def drag_handle(window, name, to):
 def test_mending_the_monsters_head_shot_is_a_one_line_diff(open_window, tmp_path):
     original = sample_path("Monster.uc").read_text()
     window = open_window("monster")
-    assert text(window, "verdict") == "No head shot: 6.99 outside the online sphere, though it hits offline"
+    assert (
+        text(window, "verdict") == "No head shot: 6.99 outside the online sphere, though it hits offline"
+        "  ·  100 damage  ·  5 shots to kill 450 health"
+    )
     click(window, "head_centre")
-    assert text(window, "verdict") == "Head shot"
+    mended = "Head shot  ·  110 damage  ·  5 shots to kill 450 health"
+    assert text(window, "verdict") == mended
     with answering("Save", tmp_path / "mine.toml") as said:
         click(window, "save_back")
-    change = ["-     OnlineHeadshotOffset=(X=12.0,Z=41.0)", "+     OnlineHeadshotOffset=(X=0.0,Z=57.2)"]
+    change = ["-     OnlineHeadshotOffset=(X=12.0,Z=41.0)", "+     OnlineHeadshotOffset=(X=12.0,Z=57.2)"]
     assert changed_lines(original, (tmp_path / "Monster.uc").read_text()) == change
     assert all(line[0] + line[2:] in said[0] for line in change)
     assert sample_path("Monster.uc").read_text() == original
-    assert (text(window, "verdict"), window.document.scene.rig.actor.given()) == ("Head shot", {})
+    assert (text(window, "verdict"), window.document.scene.rig.actor.given()) == (mended, {})
     assert not window.document.is_modified
     assert "online_offset" not in (tmp_path / "mine.toml").read_text()
 
@@ -152,7 +156,7 @@ def test_add_duplicate_delete_copy_and_export(open_window, tmp_path):
 
 def test_a_joint_posed_by_hand_is_kept_in_the_scene(open_window, soldier):
     window = open_window(soldier)
-    body = window.tab().bench.snapshot.body
+    body = window.tab().model.snapshot.body
     click(window, "view_side")
     click(window, "tool_pose")
     choose(window, "joint_bone", "right_upper_arm")
@@ -232,7 +236,7 @@ def test_saving_into_a_qc_keeps_in_the_scene_only_what_it_cannot_hold(open_windo
     assert (tmp_path / "man.qc").read_text() == QC.replace('$hbox 2 "spine" -5 -6 -5 5 6 6\n', "").replace(
         "0 4\n", "0 4.5\n"
     )
-    assert [entry.given("deleted") for entry in window.document.scene.rig.zones] == [
+    assert [entry.given("deleted", "added", "was") for entry in window.document.scene.rig.zones] == [
         {"index": 1, "multiplier": 9}
     ]
 

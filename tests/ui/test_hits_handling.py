@@ -37,7 +37,7 @@ def small(open_window, tmp_path):
 
 
 def selected(window):
-    return [zone.label for zone in window.tab().bench.zones]
+    return [zone.label for zone in window.tab().model.zones]
 
 
 def test_a_second_click_selects_the_zone_behind_and_the_tooltip_names_them_all(open_window):

@@ -4,6 +4,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 import rayscope
+from rayscope.reports import plain
 from rayscope_samples import sample_path
 from rayscope_ui.capture.screenshot import grab
 from rayscope_ui.hits.colours import zone_colour
@@ -147,12 +148,12 @@ def test_the_wheel_changes_only_a_field_that_has_focus(open_window):
 def test_the_clip_plays_and_the_strip_says_what_each_frame_hits(open_window, qtbot):
     window = open_window("server_lag")
     strip = window.widget("strip")
-    for start, end, index in strip.runs:
+    for start, end, zone in strip.runs:
         for frame in (start, end - 1):
             found = rayscope.load(sample_path("Soldier.uc"), clip="walk", frame=frame).trace(
                 (20, -80, 18), (0, 1, 0)
             )
-            assert [hit["index"] for hit in found["hits"][:1]] == ([index] if index >= 0 else [])
+            assert [hit["index"] for hit in found["hits"][:1]] == ([zone.index] if zone else [])
     assert (text(window, "verdict")[:17], text(window, "server_verdict")[:14]) == (
         "Client: 40 damage",
         "Server: Missed",
@@ -171,7 +172,7 @@ def test_the_head_check_online_offline_melee_and_decapitated(open_window):
     window = open_window("monster")
     assert rows(window, "head_table")[-1] == ["Result", "D·D = 289 ≥ 100.2: no head shot"]
     click(window, "head_online")
-    assert text(window, "verdict") == "Head shot"
+    assert text(window, "verdict").startswith("Head shot  ·  110 damage")
     type_into(window, "head_additional_scale", "1.25")
     assert rows(window, "head_table")[2][1].endswith("(7 · 1.1 · 1.25)² = 92.641")
     click(window, "head_decapitated")
@@ -211,9 +212,9 @@ def test_the_coverage_map_shows_what_a_click_on_it_hits(open_window):
     choose(window, "coverage_colours", "Damage")
     assert grab(window, "viewport") != by_zone
     click(window, "view_side")
-    assert seen_coverage(
-        window.tab().bench.snapshot, window.widget("viewport").camera
-    ).direction == pytest.approx((0, -1, 0))
+    assert seen_coverage(window.tab().model.snapshot, window.widget("viewport").camera).grid.axes[
+        2
+    ] == pytest.approx((0, -1, 0))
 
 
 def test_the_zones_page_shows_shots_to_kill_and_the_change_since_saving(open_window):
@@ -237,7 +238,7 @@ def test_a_finding_fires_its_shot_and_leaves_when_mended(open_window):
     click_row(window, "audit_table", kinds.index("gap"))
     assert text(window, "verdict").startswith("Missed")
     assert window.widget("viewport").camera.sight == pytest.approx(
-        window.tab().bench.shot.ray().direction, abs=1e-4
+        window.tab().model.shot.ray().direction, abs=1e-4
     )
     press(window, "Ctrl+Z")
     press(window, "Ctrl+Z")
@@ -272,7 +273,7 @@ def test_a_volley_matches_the_command(open_window, cli):
     assert [float(row[3]) for row in rows(window, "volley_table")[:3]] == [
         body["damage"] for body in report["bodies"]
     ]
-    assert [work.report() for work in window.widget("volley_chart").works] == report["strategies"]
+    assert [plain(work) for work in window.widget("volley_chart").works] == report["strategies"]
 
 
 def test_a_round_of_ones_own(open_window):

@@ -22,6 +22,8 @@ from PySide6.QtWidgets import (
 )
 
 from rayscope.scene.reading import parse_scene
+from rayscope.scene.resolve import resolve
+from rayscope.scene.saving_back import without_changes
 from rayscope.scene.writing import scene_text
 from rayscope_samples import sample_path
 from rayscope_ui.hits.handles import handles
@@ -38,21 +40,33 @@ ODD_TEXTS = ["", "nan", "<b>x</b>", "1,2", "1e99", "=1+1"]
 KEYS = [Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Left, Qt.Key.Key_Return, Qt.Key.Key_Escape, Qt.Key.Key_Tab]
 
 
+def body_of(setup):
+    """Its actor and zones, whichever of the scene and the files holds their values."""
+    character = setup.character
+    zones = [
+        (zone.bone, zone.type, zone.multiplier, zone.offset, character.size(zone)) for zone in character.worn
+    ]
+    return character.actor, sorted(zones)
+
+
 class Walker:
     def __init__(self, window, folder, seed):
         self.window, self.folder, self.random = window, folder, random.Random(seed)
         # Dialogs come at moments that depend on timing, so they must not draw from the same stream.
         self.answers = random.Random(seed)
         self.files = sorted(path for path in folder.iterdir() if path.suffix in (".toml", ".uc", ".csv"))
-        self.first = self.scene()
+        self.note_first()
         window.document.opened.connect(self.note_first)
 
     def scene(self):
         document = self.window.document
-        return document.scene.with_files(lambda name: Path(name).name)
+        return without_changes(document.scene).with_files(lambda name: Path(name).name)
 
     def note_first(self):
+        """After a save into the files, undo goes back one step further: to the files' own old values."""
+        setup = self.window.document.setup
         self.first = self.scene()
+        self.first_bodies = [body_of(setup), body_of(resolve(without_changes(setup.scene), setup.files))]
 
     def answer_dialog(self):
         dialog = QApplication.activeModalWidget()
@@ -118,7 +132,7 @@ class Walker:
         if (
             isinstance(view, Viewport)
             and move < 2
-            and (offered := handles(self.window.tab().bench, view.camera))
+            and (offered := handles(self.window.tab().model, view.camera))
         ):
             grip = self.random.choice(offered).points[0]
             start = pixel_of(self.window, grip) if abs(view.camera.project(grip)).max() < 5000 else start
@@ -158,6 +172,7 @@ class Walker:
             steps += 1
             assert steps < STEPS * 4
         assert self.scene() == self.first
+        assert body_of(document.setup) in self.first_bodies
         for _ in range(steps):
             document.redo()
         assert document.scene == last

@@ -56,6 +56,10 @@ class Document(QObject):
         return self._steps[self._at][0]
 
     @property
+    def first_scene(self) -> Scene:
+        return self._steps[0][0]
+
+    @property
     def source(self) -> Opened:
         """The current scene with the file, if any, that it came from."""
         return replace(self._source, scene=self.scene)
@@ -147,8 +151,18 @@ class Document(QObject):
     def end_gesture(self) -> None:
         self._gesture = None
 
-    def forget_history(self) -> None:
-        self._steps, self._at = [(self.scene, "")], 0
+    def rebase(self, files: Sequence[Asset], restated: Callable[[Scene], Scene], unchanged: Scene) -> None:
+        """After a save into the files: every step gives what it gave, so undo brings their old values back.
+
+        `unchanged` is the first step as it would be with the old files' own values.
+        """
+        if unchanged != self.first_scene:
+            self._steps[:1] = [(unchanged, ""), (self.first_scene, "Save into files")]
+            self._at += 1
+        self._steps = [(restated(scene), label) for scene, label in self._steps]
+        self._assets, self._gesture = {file.path: file for file in files}, None
+        self.setup = self._resolved(self.scene)
+        self._watch()
         self.changed.emit()
 
     def undo(self) -> None:
@@ -222,9 +236,10 @@ class Document(QObject):
 
     def _resolved(self, scene: Scene) -> Setup:
         paths = [self.folder / name for name in scene.rig.files] if scene.rig else []
+        encoding = scene.rig.encoding if scene.rig else None
         for path in paths:
-            if path not in self._assets:
-                self._assets[path] = read_asset(path)
+            if path not in self._assets or self._assets[path].encoding != encoding:
+                self._assets[path] = read_asset(path, encoding)
         return resolve(scene, [self._assets[path] for path in paths])
 
     def _watched(self) -> set[Path]:

@@ -64,6 +64,7 @@ class Job(QObject):
         self._request: _Request | None = None
         self.failure: InputError | None = None
         """What the latest request ended with, if it met bad input."""
+        self._question: object = None
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._poll)
 
@@ -80,6 +81,20 @@ class Job(QObject):
         self._request, self.failure = _Request(work, deliver), None
         self._timer.start(after_ms)
         self.busy_changed.emit(True)
+
+    def ask(
+        self, question: object, work: Callable[[Progress], Result], deliver: Callable[[Result], None]
+    ) -> bool:
+        """`start` once edits have settled, unless this was the last question. True if it is a new one."""
+        is_new, self._question = question != self._question, question
+        if is_new:
+            self.start(work, deliver, SETTLE_MS)
+        return is_new
+
+    def drop(self) -> None:
+        """Cancels, and forgets the question, so that it is worked out when it is next asked."""
+        self._question = None
+        self.cancel()
 
     def cancel(self) -> None:
         self.failure = None

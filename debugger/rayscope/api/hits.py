@@ -5,16 +5,18 @@ from dataclasses import replace
 from pathlib import Path
 
 from rayscope.api.types import File, Report
+from rayscope.games.unreal2.head_check import check_head
+from rayscope.games.unreal2.pawn import pawn_of
 from rayscope.geometry.ray import Ray
+from rayscope.hits import reports
 from rayscope.hits.audit import audit
 from rayscope.hits.coverage import DEFAULT_SIZE, coverage
-from rayscope.hits.damage import Rule
-from rayscope.hits.headshot import check_head
 from rayscope.hits.options import Test, TraceOptions
-from rayscope.scene.editing import posed, with_rig
+from rayscope.hits.rules import RuleName
+from rayscope.reports import plain
+from rayscope.scene.editing import posed, with_options
 from rayscope.scene.opening import open_files
 from rayscope.scene.reading import converted
-from rayscope.scene.reports import pose_report, shot_report
 from rayscope.scene.resolve import Setup
 from rayscope.scene.rig_tables import RigSettings, Shot, TraceSettings
 
@@ -26,13 +28,19 @@ def load(
     time: float | None = None,
     squared_radius: bool | None = None,
     zones: str | None = None,
+    blend: Sequence[float] | None = None,
+    multipliers: str | dict[str, float] | None = None,
+    show: Sequence[str] = (),
+    hide: Sequence[str] = (),
+    encoding: str | None = None,
 ) -> "Target":
     """A rig in one pose, from game files or a scene."""
-    given = converted({"clip": clip, "frame": frame, "time": time, "zone_set": zones}, RigSettings)
+    pose = {"clip": clip, "frame": frame, "time": time, "blend": blend}
+    values = {"zone_set": zones, "multipliers": multipliers, "show": show, "hide": hide, "encoding": encoding}
+    given = converted(pose | values, RigSettings)
     opened = open_files([Path(file) for file in files])
-    changes = {"squared_radius": squared_radius, "zone_set": given.zone_set}
-    scene = posed(opened.scene, given.clip, given.frame, given.time)
-    scene = with_rig(scene, **{key: value for key, value in changes.items() if value is not None})
+    scene = posed(opened.scene, given.clip, given.frame, given.time, given.blend)
+    scene = with_options(scene, squared_radius=squared_radius, **{key: getattr(given, key) for key in values})
     return Target(replace(opened, scene=scene).setup())
 
 
@@ -52,7 +60,7 @@ class Target:
 
     def pose(self) -> Report:
         """Its bones, zones and clips."""
-        return pose_report(self._setup)
+        return plain(reports.pose_report(self._setup.body))
 
     def trace(
         self,
@@ -61,16 +69,18 @@ class Target:
         *,
         length: float | None = None,
         test: Test | None = None,
-        rule: Rule | None = None,
+        rule: RuleName | None = None,
         damage: float | None = None,
         round: str | None = None,
         health: float | None = None,
         online: bool | None = None,
+        head_multiplier: float | None = None,
     ) -> Report:
         """What one ray hits and misses."""
         ray = {"origin": origin, "direction": direction, "length": length}
         weapon = {"test": test, "rule": rule, "damage": damage, "round": round, "health": health}
-        return shot_report(self._setup, converted({**ray, **weapon, "online": online}, Shot))
+        head = {"online": online, "head_multiplier": head_multiplier}
+        return plain(self._setup.shot_report(converted({**ray, **weapon, **head}, Shot)))
 
     def headshot(
         self,
@@ -83,13 +93,14 @@ class Target:
     ) -> Report:
         """The head check."""
         options = self._options(additional_scale=additional_scale, online=online, decapitated=decapitated)
-        return check_head(self._setup.body, Ray.of(loc, ray, names=("loc", "ray")), options).report()
+        body = self._setup.body
+        check = check_head(pawn_of(body.character), body, Ray.of(loc, ray, names=("loc", "ray")), options)
+        return plain(reports.head_report(check, list(body.character.rests_on)))
 
     def coverage(self, direction: Sequence[float], *, size: int = DEFAULT_SIZE) -> Report:
         """The area in which parallel rays meet each zone first."""
-        return coverage(self._setup.body, direction, self._options(), size).report()
+        return plain(reports.coverage_report(coverage(self._setup.body, direction, self._options(), size)))
 
     def audit(self) -> Report:
         """The weak spots over the whole clip."""
-        findings = audit(self._setup.character, self._setup.clip, self._options())
-        return {"findings": [finding.report() for finding in findings]}
+        return plain(reports.audit_report(audit(self._setup.character, self._setup.clip, self._options())))

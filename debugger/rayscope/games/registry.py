@@ -1,35 +1,34 @@
-"""Any rig file, by its suffix."""
+"""Every game, and any rig file by its suffix."""
 
-import importlib
+from dataclasses import replace
 from pathlib import Path
+from pkgutil import resolve_name
 
 from rayscope.errors import InputError
 from rayscope.formats.asset import Asset
+from rayscope.games import unreal2, valve
+
+_GAMES = (unreal2, valve)
+"""Each has its `READERS` by suffix, and the `EDITABLE` suffixes of the files that hold zones."""
 
 # Named, not imported, so that a command loads only the readers that it needs.
 _READERS = {
-    ".uc": ("games.unreal2.uc", "read_uc"),
-    ".qc": ("games.valve.qc", "read_qc"),
-    ".qci": ("games.valve.qc", "read_qc"),
-    ".smd": ("games.valve.smd", "read_smd"),
-    ".bvh": ("formats.bvh", "read_bvh"),
-    ".gltf": ("formats.gltf", "read_gltf"),
-    ".glb": ("formats.gltf", "read_gltf"),
-    ".psk": ("games.unreal2.actorx", "read_psk"),
-    ".pskx": ("games.unreal2.actorx", "read_psk"),
-    ".psa": ("games.unreal2.actorx", "read_psa"),
+    **{suffix: reader for game in _GAMES for suffix, reader in game.READERS.items()},
+    ".fbx": "rayscope.formats.fbx:read_fbx",
+    ".bvh": "rayscope.formats.bvh:read_bvh",
+    **dict.fromkeys((".gltf", ".glb", ".vrm"), "rayscope.formats.gltf:read_gltf"),
 }
 RIG_SUFFIXES = tuple(_READERS)
 """In lower case, with the dot."""
+EDITABLE_SUFFIXES = tuple(suffix for game in _GAMES for suffix in game.EDITABLE)
 
 
 def read_asset(path: Path, encoding: str | None = None) -> Asset:
     """Read a file with all that it includes or extends. Every error names a file."""
     if path.suffix.lower() not in _READERS:
         raise InputError(f"this is not a rig file; those end in {', '.join(RIG_SUFFIXES)}", path)
-    module, function = _READERS[path.suffix.lower()]
     try:
-        file: Asset = getattr(importlib.import_module(f"rayscope.{module}"), function)(path)
+        asset: Asset = resolve_name(_READERS[path.suffix.lower()])(path, encoding)
     except InputError as error:
         raise InputError(error.cause, error.path or path, error.line) from None
-    return file
+    return replace(asset, encoding=encoding)

@@ -6,19 +6,20 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from rayscope.geometry.ray import Ray
-from rayscope.geometry.shapes import CLOSEST, SPAN, Shape, Span, bounding_radius, farthest
-from rayscope.geometry.transforms import Floats
-
-Indices = NDArray[np.intp]
+from rayscope.geometry.shapes.shape import Shape, Span
+from rayscope.geometry.shapes.spans import TOUCH
+from rayscope.geometry.transforms import Floats, Indices, floats
 
 _SEARCH_POINTS = np.linspace(0, 1, 65)
 _SEARCH_ROUNDS = 6
 """Each round keeps 2 of 64 steps, so the search ends within 1e-9 of the solid's size."""
 _IN_CACHE = 1 << 14
 """Rays in one call of a kernel, so that its arrays stay in the processor's cache."""
+_FEW_PAIRS = 1 << 12
+"""Solids × rays, up to which a cull costs more than it saves."""
 _ONE_THREAD = 1 << 18
 """Multiplications in a matrix product. BLAS gives a larger one to threads, which stall on a busy machine."""
 _FLOAT32_REACH = 64
@@ -35,10 +36,17 @@ class Solids:
     axes: Floats
     """(n, 3, 3): each solid's own X, Y and Z as columns."""
     sizes: Floats
-    """(n, 3), as `shapes.py` defines them."""
+    """(n, 3), as each shape defines them."""
 
     def __len__(self) -> int:
         return len(self.shapes)
+
+    @classmethod
+    def of(cls, shape: Shape, centres: ArrayLike, axes: Floats, sizes: ArrayLike) -> Self:
+        """Any number of one shape, all turned alike."""
+        places = floats(centres).reshape(-1, 3)
+        turns = np.tile(axes, (len(places), 1, 1))
+        return cls((shape,) * len(places), places, turns, floats(sizes).reshape(-1, 3))
 
     def take(self, rows: Sequence[int] | Indices) -> Self:
         picked = np.asarray(rows, dtype=np.intp)
@@ -57,8 +65,8 @@ class Solids:
     @cached_property
     def batches(self) -> list[tuple[Shape, Indices, Floats]]:
         """For each shape present: its rows, and their sizes as (3, rows, 1)."""
-        names = np.array(self.shapes)
-        rows = {shape: np.flatnonzero(names == shape) for shape in dict.fromkeys(self.shapes)}
+        shapes = np.array(self.shapes, object)
+        rows = {shape: np.flatnonzero(shapes == shape) for shape in dict.fromkeys(self.shapes)}
         return [(shape, picked, self.sizes[picked].T[..., None]) for shape, picked in rows.items()]
 
     @cached_property
@@ -66,7 +74,7 @@ class Solids:
         """(n,) of the bounding spheres."""
         radii = np.empty(len(self))
         for shape, rows, size in self.batches:
-            radii[rows] = bounding_radius(shape, size)[:, 0]
+            radii[rows] = shape.bounding_radius(size)[:, 0]
         return radii
 
     @cached_property
@@ -94,16 +102,22 @@ class Solids:
         near, far = np.empty((2, len(self), max(len(origins), len(directions))))
         for shape, rows, size in self.batches:
             local_origins = self._turned_in(rows, origins - self.centres[rows, None])
-            near[rows], far[rows] = SPAN[shape](local_origins, self._turned_in(rows, directions), size)
-        return within_ray(near, far, length)
+            near[rows], far[rows] = shape.span(local_origins, self._turned_in(rows, directions), size)
+        entries, exits = np.maximum(near, 0.0), np.minimum(far, length)
+        entries[~(entries <= exits + TOUCH * self.sizes[:, 2:])] = np.nan
+        return entries, np.maximum(entries, exits)
 
     def meetings(
         self, origins: Floats, directions: Floats, lengths: Floats
     ) -> tuple[Indices, Indices, Floats, Floats]:
         """The hits among `spans`, as (k,) arrays of the solid's row, the ray, the entry and the exit.
 
-        It tests only the pairs that a bounding sphere lets through, so it suits many rays.
+        Of many rays, it tests only the pairs that a bounding sphere lets through.
         """
+        if len(self) * len(origins) <= _FEW_PAIRS:
+            entries, exits = self.spans(origins, directions, lengths)
+            hit_rows, hit_rays = np.nonzero(entries <= exits)
+            return hit_rows, hit_rays, entries[hit_rows, hit_rays], exits[hit_rows, hit_rays]
         near_enough = self._culled(origins, directions)
         found = [(np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0), np.empty(0))]
         for shape, rows, _ in self.batches:
@@ -119,12 +133,12 @@ class Solids:
                     np.matmul(turn_in, headings[:, own], out=heading[:, own])
                     start[:, own] -= (turn_in @ self.centres[row])[:, None]
                     size[:, own] = self.sizes[row, :, None]
-                near, far = SPAN[shape](start, heading, size)
+                near, far = shape.span(start, heading, size)
                 entry, leave = np.maximum(near, 0.0), np.minimum(far, lengths[rays])
-                hit = np.flatnonzero(entry <= leave)
+                hit = np.flatnonzero(entry <= leave + TOUCH * size[2])
                 found.append((pair_rows[hit], rays[hit], entry[hit], leave[hit]))
         hit_rows, hit_rays, entries, exits = map(np.concatenate, zip(*found, strict=True))
-        return hit_rows, hit_rays, entries, exits
+        return hit_rows, hit_rays, entries, np.maximum(entries, exits)
 
     def _culled(self, origins: Floats, directions: Floats) -> NDArray[np.bool_]:
         """(m, 3) lines → (n, m): which bounding spheres they may meet."""
@@ -181,7 +195,7 @@ class Solids:
         relative = points - self.centres[:, None]
         closest = np.empty(relative.shape)
         for shape, rows, size in self.batches:
-            local = CLOSEST[shape](self._turned_in(rows, relative[rows]), size)
+            local = shape.closest(self._turned_in(rows, relative[rows]), size)
             closest[rows] = self._placed(rows, np.array(local))
         return closest
 
@@ -195,7 +209,7 @@ class Solids:
         points = np.empty((len(self), len(directions), 3))
         for shape, rows, size in self.batches:
             points[rows] = self._placed(
-                rows, np.array(farthest(shape, self._turned_in(rows, directions), size))
+                rows, np.array(shape.farthest(self._turned_in(rows, directions), size))
             )
         return points
 
@@ -225,10 +239,3 @@ def _groups(rows: list[int], chosen: NDArray[np.bool_]) -> Iterator[list[tuple[i
             group, count = [], 0
     if group:
         yield group
-
-
-def within_ray(near: Floats, far: Floats, length: float | Floats = np.inf) -> Span:
-    """An endless line's spans, cut to the part from 0 to `length`."""
-    entry, leave = np.maximum(near, 0.0), np.minimum(far, length)
-    crossed = entry <= leave
-    return np.where(crossed, entry, np.nan), np.where(crossed, leave, np.nan)

@@ -4,12 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from rayscope.geometry.transforms import Floats, angles_matrix, matrix_angles, vec3
+from rayscope.geometry.transforms import Floats, angles_matrix, floats, matrix_angles, vec3
 from rayscope.hits.character import Body
-from rayscope.hits.headshot import head_sphere
-from rayscope.hits.options import TraceOptions
 from rayscope.hits.zone import Zone
-from rayscope.values import Vec3, decimals_for, rounded
+from rayscope.values import Vec3, rounded
 
 _ANGLE_DECIMALS = 1
 
@@ -21,8 +19,8 @@ def _changed(old: Vec3, new: Floats, decimals: int) -> Vec3:
 
 def moved(body: Body, zone: Zone, shift: Floats, decimals: int) -> Zone:
     """The zone shifted by a world vector."""
-    _, axes = body.character.frame(zone, body.pose)
-    factors = body.character.offset_factors(zone)
+    axes = body.character.frame(zone, body.pose).offset_axes
+    factors = floats(body.character.placement(zone).offset_factors)
     local = np.divide(axes.T @ shift, factors, out=np.zeros(3), where=factors != 0)
     return replace(zone, offset=_changed(zone.offset, zone.offset + local, decimals))
 
@@ -33,17 +31,19 @@ def _turned_angles(angles: Vec3, axes: Floats, turn: Floats) -> Vec3:
 
 def turned(body: Body, zone: Zone, turn: Floats) -> Zone:
     """The zone turned about its centre by a (3, 3) world rotation."""
-    _, axes = body.character.frame(zone, body.pose)
+    axes = body.character.frame(zone, body.pose).rotation_axes
     return replace(zone, rotation=_turned_angles(zone.rotation, axes, turn))
 
 
 def resized(body: Body, zone: Zone, axis: int, factor: float) -> Zone:
     """The zone stretched along one of its own axes: 0 is the length, 1 and 2 the radius."""
-    if zone.shape == "box":
+    if not zone.solid.is_round:
         sizes = [rounded(size * factor) if at == axis else size for at, size in enumerate(zone.size)]
         return replace(zone, size=vec3(sizes))
     if axis == 0:
-        return zone if zone.shape == "sphere" else replace(zone, height=rounded(zone.height * factor))
+        return (
+            replace(zone, height=rounded(zone.height * factor)) if "height" in zone.solid.dimensions else zone
+        )
     stored = factor**2 if zone.stores_squared(body.character.squared_radius) else factor
     return replace(zone, radius=rounded(zone.radius * stored))
 
@@ -58,13 +58,3 @@ def turned_joint(body: Body, bone: int, turn: Floats) -> Vec3:
     """The bone's hand-posed angles after a further (3, 3) world rotation."""
     angles = joint_angles(body, bone)
     return _turned_angles(angles, body.pose.rotations[bone] @ angles_matrix(angles).T, turn)
-
-
-def centred_online_offset(body: Body) -> Vec3 | None:
-    """The `OnlineHeadshotOffset` that puts the online sphere on this pose's head."""
-    sphere = head_sphere(body, TraceOptions())
-    if isinstance(sphere, str):
-        return None
-    character = body.character
-    offset = character.unreal_flip * (character.rig.actor_axes.T @ (sphere.centre - character.location))
-    return vec3(offset.round(decimals_for(sphere.radius, 2)))

@@ -6,29 +6,38 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from rayscope.geometry.shapes import Shape
-from rayscope.geometry.solids import Indices, Solids
-from rayscope.geometry.transforms import Floats, angles_matrix, floats
-from rayscope.hits.actor import Actor
-from rayscope.hits.zone import Zone
+from rayscope.geometry.solids import Solids
+from rayscope.geometry.transforms import Floats, Indices, angles_matrix, floats, vec3
+from rayscope.hits.actor import Actor, Gate
+from rayscope.hits.zone import PLAIN, Placement, Zone, ZoneFormat
 from rayscope.rig.clip import Clip
 from rayscope.rig.rig import Anchor, Pose, Rig
+from rayscope.rig.skin import BoundSkin
+from rayscope.values import Vec3
 
-_UPRIGHT = np.array([[0.0, 0, -1], [0, 1, 0], [1, 0, 0]])
-"""Stands a shape's X axis on the actor's Z."""
+X_TO_Z = np.array([[0.0, 0, -1], [0, 1, 0], [1, 0, 0]])
+"""Lays a shape's axis along Z."""
 _ON_ACTOR = Anchor(-1)
 
 
 class _Mounts(NamedTuple):
-    """The anchors of n zones, as arrays."""
+    """Where n zones hang, as arrays."""
 
     bones: Indices
     offsets: Floats
     rotations: Floats
-    with_actor: NDArray[np.bool_]
-    """It turns with the actor, not with its bone."""
+    offset_on_actor: NDArray[np.bool_]
+    upright: NDArray[np.bool_]
+
+
+class Frames(NamedTuple):
+    """In the world: where offsets start, the axes of offsets, and the axes of rotations."""
+
+    origins: Floats
+    offset_axes: Floats
+    rotation_axes: Floats
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -36,13 +45,20 @@ class Character:
     rig: Rig
     zones: tuple[Zone, ...] = ()
     """By index, with those that are switched off or on unknown bones."""
+    format: ZoneFormat = PLAIN
+    """Its zones'."""
     actor: Actor = field(default_factory=Actor)
+    mesh: BoundSkin | None = None
     squared_radius: bool = False
+    rests_on: tuple[str, ...] = ()
+    """The guesses and defaults that verdicts on it depend on."""
+    misfit: str = ""
+    """Why its stand-in skeleton says nothing about it, if so."""
 
     @cached_property
     def anchors(self) -> dict[str, Anchor | None]:
-        """For each bone name that a zone or the head check uses. None: the name is unknown."""
-        names = dict.fromkeys([*(zone.bone for zone in self.zones), self.actor.head_bone])
+        """For each bone name that a zone or the actor uses. None: the name is unknown."""
+        names = dict.fromkeys([*(zone.bone for zone in self.zones), *self.actor.bones])
         return {name: self.rig.anchor(name) for name in names if name}
 
     @property
@@ -57,95 +73,91 @@ class Character:
         )
 
     @cached_property
+    def hittable(self) -> tuple[Zone, ...]:
+        return tuple(zone for zone in self.worn if not zone.bounds)
+
+    @property
+    def is_bare(self) -> bool:
+        """There is nothing to hit."""
+        return not (self.hittable or self.actor.checks_head)
+
+    @cached_property
     def location(self) -> Floats:
-        """The actor's: the centre of its collision cylinder."""
-        return floats(self.rig.position) + self.rig.up_vector * self.actor.collision_height
+        """The actor's."""
+        return floats(self.rig.position) + self.rig.up_vector * self.actor.centre_height
+
+    def on_actor(self, offset: ArrayLike) -> Floats:
+        """The world position of a point in the actor's space."""
+        return self.location + self.rig.actor_axes @ floats(offset)
 
     @cached_property
-    def unreal_flip(self) -> Floats:
-        """Multiplies a `.uc` offset, for a skeleton that is mirrored in Y against the engine."""
-        return floats((1, -1 if self.rig.skeleton.mirrored_y else 1, 1))
+    def gate(self) -> Gate | None:
+        """The actor's."""
+        return self.actor.gate(self)
 
-    def on_actor(self, offset: tuple[float, float, float]) -> Floats:
-        """The world position of a `.uc` offset from the actor's location."""
-        return self.location + self.rig.actor_axes @ (self.unreal_flip * offset)
+    def placement(self, zone: Zone) -> Placement:
+        return zone.format.placement(zone, self)
 
-    def size_factor(self, zone: Zone) -> float:
-        """What multiplies a zone's size and strength beyond its own values."""
-        return self.actor.draw_scale if zone.kind == "area" else 1.0
+    def size(self, zone: Zone) -> Vec3:
+        """In the world, as its shape defines a size."""
+        return vec3(floats(zone.unscaled_size(self.squared_radius)) * self.placement(zone).scale)
 
-    def offset_factors(self, zone: Zone) -> Floats:
-        """(3,) that turn the zone's stored offset into its frame's space."""
-        if zone.kind == "area":
-            return self.unreal_flip * zone.scale * self.actor.draw_scale
-        return self.unreal_flip if zone.kind == "hitpoint" else np.ones(3)
-
-    @cached_property
-    def collision(self) -> Solids:
-        """The collision cylinder and the extended one, as far as the class has them."""
-        actor = self.actor
-        cylinders = [(self.location, actor.collision_height, actor.collision_radius)]
-        if actor.extended_collision:
-            cylinders.append(
-                (self.on_actor(actor.extended_offset), actor.extended_height, actor.extended_radius)
-            )
-        cylinders = [cylinder for cylinder in cylinders if min(cylinder[1:]) > 0]
-        return Solids(
-            tuple("cylinder" for _ in cylinders),
-            floats([centre for centre, _, _ in cylinders]).reshape(-1, 3),
-            np.tile(self.rig.actor_axes @ _UPRIGHT, (len(cylinders), 1, 1)),
-            floats([(height, radius, radius) for _, height, radius in cylinders]).reshape(-1, 3),
-        )
+    def has_volume(self, zone: Zone) -> bool:
+        return min(zone.solid.half_extents(self.size(zone))) > 0
 
     @cached_property
     def _unposed(self) -> Solids:
-        """Each worn zone in its frame's space."""
-        zones = self.worn
+        """Each worn zone in its own frames."""
+        zones, placements = self.worn, [self.placement(zone) for zone in self.worn]
         turns = angles_matrix(floats([zone.rotation for zone in zones]).reshape(-1, 3))
-        upright = [zone.kind == "area" for zone in zones]
-        turns[upright] = turns[upright] @ _UPRIGHT
-        sizes = [floats(zone.solid_size(self.squared_radius)) * self.size_factor(zone) for zone in zones]
+        along_z = [each.along_z for each in placements]
+        turns[along_z] = turns[along_z] @ X_TO_Z
+        offsets = floats([zone.offset for zone in zones]) * floats(
+            [each.offset_factors for each in placements]
+        )
+        sizes = floats([self.size(zone) for zone in zones])
         return Solids(
-            tuple(zone.shape for zone in zones),
-            floats([self.offset_factors(zone) * zone.offset for zone in zones]).reshape(-1, 3),
-            turns,
-            floats(sizes).reshape(-1, 3),
+            tuple(zone.solid for zone in zones), offsets.reshape(-1, 3), turns, sizes.reshape(-1, 3)
         )
 
-    def frame(self, zone: Zone, pose: Pose) -> tuple[Floats, Floats]:
-        """The origin and axes in which a worn zone's offset and rotation are given."""
-        origins, axes = self._frames(self._mounts_of([zone]), pose)
-        return origins[0], axes[0]
+    def frame(self, zone: Zone, pose: Pose) -> Frames:
+        """Of one worn zone."""
+        return Frames(*(each[0] for each in self._frames(self._mounts_of([zone]), pose)))
 
     def _mounts_of(self, zones: Sequence[Zone]) -> _Mounts:
-        anchors = [self.anchors.get(zone.bone) or _ON_ACTOR for zone in zones]
+        anchors = [(self.anchors.get(zone.bone) or self.rig.anchor(zone.bone)) or _ON_ACTOR for zone in zones]
+        pairs = list(zip(anchors, map(self.placement, zones), strict=True))
         return _Mounts(
             np.array([anchor.bone for anchor in anchors], np.intp),
-            floats([anchor.offset for anchor in anchors]).reshape(-1, 3, 1),
+            floats([anchor.offset + anchor.rotation @ each.lead for anchor, each in pairs]).reshape(-1, 3, 1),
             floats([anchor.rotation for anchor in anchors]).reshape(-1, 3, 3),
-            np.array([zone.kind == "area" for zone in zones], bool),
+            np.array([each.offset_on_actor for _, each in pairs], bool),
+            np.array([zone.format.upright for zone in zones], bool),
         )
 
     @cached_property
     def _mounts(self) -> _Mounts:
         return self._mounts_of(self.worn)
 
-    def _frames(self, mounts: _Mounts, pose: Pose) -> tuple[Floats, Floats]:
-        """(n, 3) origins and (n, 3, 3) axes. The actor is appended as the bone -1."""
-        turns = np.concatenate([pose.rotations, self.rig.actor_axes[None]])[mounts.bones]
+    def _frames(self, mounts: _Mounts, pose: Pose) -> Frames:
+        """The actor is appended to the bones as the bone -1."""
+        actor = self.rig.actor_axes
+        turns = np.concatenate([pose.rotations, actor[None]])[mounts.bones]
         origins = np.concatenate([pose.positions, self.location[None]])[mounts.bones]
         axes = turns @ mounts.rotations
-        axes[mounts.with_actor] = self.rig.actor_axes
-        return origins + (turns @ mounts.offsets)[..., 0], axes
+        return Frames(
+            origins + (turns @ mounts.offsets)[..., 0],
+            np.where(mounts.offset_on_actor[:, None, None], actor, axes),
+            np.where(mounts.upright[:, None, None], actor, axes),
+        )
 
     def body(self, clip: Clip | None = None, time: float = 0.0) -> "Body":
         return self.in_pose(self.rig.pose(clip, time))
 
     def in_pose(self, pose: Pose) -> "Body":
-        origins, axes = self._frames(self._mounts, pose)
-        unposed = self._unposed
-        centres = origins + (axes @ unposed.centres[..., None])[..., 0]
-        return Body(self, pose, replace(unposed, centres=centres, axes=axes @ unposed.axes))
+        frames, unposed = self._frames(self._mounts, pose), self._unposed
+        centres = frames.origins + (frames.offset_axes @ unposed.centres[..., None])[..., 0]
+        return Body(self, pose, replace(unposed, centres=centres, axes=frames.rotation_axes @ unposed.axes))
 
 
 @dataclass(frozen=True, eq=False)
@@ -157,31 +169,31 @@ class Body:
     worn: Solids
     """In the order of `Character.worn`."""
 
-    @cached_property
-    def _bounds_count(self) -> int:
-        # The bounds have index 0, so they come first.
-        return sum(zone.bounds for zone in self.character.worn[:1])
-
-    @cached_property
+    @property
     def zones(self) -> tuple[Zone, ...]:
         """Those that a shot can hit."""
-        return self.character.worn[self._bounds_count :]
+        return self.character.hittable
 
     @cached_property
     def solids(self) -> Solids:
-        """In the order of `zones`."""
-        return self.worn.take(range(self._bounds_count, len(self.worn)))
+        """In the order of `zones`. The bounds have index 0, so they are what comes before."""
+        skipped = len(self.worn) - len(self.zones)
+        return self.worn.take(range(skipped, len(self.worn))) if skipped else self.worn
 
     @cached_property
     def bounds(self) -> Solids:
         """The bounds, or no solid at all."""
-        return self.worn.take(range(self._bounds_count))
+        return self.worn.take(range(len(self.worn) - len(self.zones)))
 
     @cached_property
-    def spheres(self) -> Solids:
-        """What the `distance` test sees: a sphere of each zone's radius. Boxes stay boxes."""
-        solids = self.solids
-        sizes = solids.sizes.copy()
-        sizes[[shape != "box" for shape in solids.shapes], 0] = 0
-        shapes: tuple[Shape, ...] = tuple("box" if shape == "box" else "sphere" for shape in solids.shapes)
-        return replace(solids, shapes=shapes, sizes=sizes)
+    def gates(self) -> list[Gate]:
+        """All that a shot must meet for the zones to count."""
+        character = self.character
+        bounds = [Gate("the bounds", self.bounds, "Enlarge zone 0")] if len(self.bounds) else []
+        return bounds + ([character.gate] if character.gate and character.format.behind_collision else [])
+
+    @cached_property
+    def vertices(self) -> Floats:
+        """(vertices, 3) of the character's mesh, or none without one."""
+        mesh = self.character.mesh
+        return mesh.pose(self.pose.matrices) if mesh else np.empty((0, 3))

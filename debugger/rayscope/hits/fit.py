@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from rayscope.errors import InputError
+from rayscope.geometry.shapes import CAPSULE, CYLINDER
 from rayscope.geometry.transforms import Floats, normalised, vec3
-from rayscope.hits.actor import Actor
 from rayscope.hits.character import Body, Character
 from rayscope.hits.mirror import aimed
-from rayscope.hits.zone import Zone, ZoneKind, ZoneType
+from rayscope.hits.zone import PLAIN, Zone, ZoneFormat, ZoneType
 from rayscope.rig.anatomy import TRUNK, anatomy
 from rayscope.rig.names import Part
 from rayscope.rig.rig import Rig
@@ -56,8 +56,11 @@ _OVERLAP = 0.3
 """How far a cylinder goes past a joint, in radii, so that a bent joint stays closed."""
 _SPARE = 0.85
 """The share of a zone's radius that can be counted on once the body moves."""
-_STRAY = {"hitpoint": 0.6, "hitbox": 0.2, "scene": 0.2, "area": 0.2}
-"""How far, in radii, a zone's ends may stray from the joints so that it lies along an axis of its bone."""
+_STRAY, _STRAY_UNTURNED = 0.2, 0.6
+"""How far, in radii, a zone's ends may stray from the joints so that it lies along an axis of its bone.
+
+The second is for a format that holds no rotation.
+"""
 _AREA_GROUPS: tuple[tuple[str, ZoneType, set[ZoneType]], ...] = (
     ("head", "head", {"head"}),
     ("trunk", "torso", {"torso", "none"}),
@@ -79,19 +82,23 @@ class _Piece:
     """The body ends at this end, so the zone does too. At an open end it goes on past the joint."""
 
 
-def fit_zones(rig: Rig, kind: ZoneKind, first_index: int, squared_radius: bool = False) -> tuple[Zone, ...]:
-    """Cylinders for hitpoints, three upright ones for areas, and otherwise capsules. Twins are equal."""
-    figure = _Figure(replace(rig, joints={}))
-    character = Character(rig=figure.rig, actor=Actor(draw_scale=rig.scale))
-    limb_kind: ZoneKind = "scene" if kind == "area" else kind
-    pieces = figure.pieces(limb_kind)
+def fit_zones(wearer: Character, first_index: int) -> tuple[Zone, ...]:
+    """Cylinders or three upright ones where the format has no other shape, or capsules. Twins are equal."""
+    if wearer.misfit:
+        raise InputError(f"no zones can be fitted, as {wearer.misfit}")
+    if not wearer.format.covers_body:
+        raise InputError("these zones are weak points within a body, so they cannot be fitted to it")
+    figure, squared_radius = _Figure(wearer.rig.neutral()), wearer.squared_radius
+    character = replace(wearer, rig=figure.rig, zones=(), squared_radius=False)
+    kind = PLAIN if wearer.format.upright else wearer.format
+    pieces = figure.pieces(kind)
     if not pieces:
         raise InputError("no zones can be fitted: the skeleton has no bones of any length")
-    zones = figure.zones(character, pieces, limb_kind)
+    zones = figure.zones(character, pieces, kind)
     bridges = figure.bridges(replace(character, zones=zones).in_pose(figure.pose))
-    zones = figure.zones(character, [*pieces, *bridges], limb_kind)
-    if kind == "area":
-        return areas_round(replace(character, zones=zones).in_pose(figure.pose), first_index)
+    zones = figure.zones(character, [*pieces, *bridges], kind)
+    if wearer.format.upright:
+        return areas_round(replace(character, zones=zones).in_pose(figure.pose), wearer.format, first_index)
     return tuple(
         replace(
             zone,
@@ -102,12 +109,12 @@ def fit_zones(rig: Rig, kind: ZoneKind, first_index: int, squared_radius: bool =
     )
 
 
-def areas_round(body: Body, first_index: int) -> tuple[Zone, ...]:
-    """Upright cylinders round a body's head, trunk and legs, as BallisticCollision has them."""
+def areas_round(body: Body, upright: ZoneFormat, first_index: int) -> tuple[Zone, ...]:
+    """Upright cylinders round a body's head, trunk and legs."""
     character, axes = body.character, body.character.rig.actor_axes
     rim = np.column_stack([np.cos(_AREA_RIM), np.sin(_AREA_RIM), np.zeros(len(_AREA_RIM))])
     outline = body.solids.farthest(np.vstack([rim, (0, 0, 1), (0, 0, -1)]) @ axes.T) @ axes
-    decimals = placing_decimals(2 * body.solids.enclosure[1] / character.actor.draw_scale or 1.0)
+    decimals = placing_decimals(2 * body.solids.enclosure[1] / character.rig.scale or 1.0)
     areas: list[Zone] = []
     for name, area_type, types in _AREA_GROUPS:
         rows = [row for row, zone in enumerate(body.zones) if zone.type in types]
@@ -116,10 +123,11 @@ def areas_round(body: Body, first_index: int) -> tuple[Zone, ...]:
             low, high = points.min(axis=0), points.max(axis=0)
             centre = (low + high) / 2
             bone = _central(character, body.zones[rows[0]].bone)
-            area = Zone(index=first_index + len(areas), kind="area", type=area_type, name=name, bone=bone)
-            offset = (centre - character.frame(area, body.pose)[0] @ axes) / character.offset_factors(area)
+            area = Zone(index=first_index + len(areas), format=upright, type=area_type, name=name, bone=bone)
+            frame, placement = character.frame(area, body.pose), character.placement(area)
+            offset = (axes @ centre - frame.origins) @ frame.offset_axes / placement.offset_factors
             size = np.array([np.hypot(*(points - centre)[:, :2].T).max(), high[2] - centre[2]])
-            radius, height = (size / character.size_factor(area)).round(decimals).tolist()
+            radius, height = (size / placement.scale).round(decimals).tolist()
             areas.append(replace(area, radius=radius, height=height, offset=vec3(offset.round(decimals))))
     return tuple(areas)
 
@@ -178,7 +186,7 @@ class _Figure:
     def _long(self, start: Floats, end: Floats) -> bool:
         return bool(np.linalg.norm(end - start) >= _SHORTEST * self.size)
 
-    def pieces(self, kind: ZoneKind) -> list[_Piece]:
+    def pieces(self, kind: ZoneFormat) -> list[_Piece]:
         pieces = self._spine_pieces(kind)
         for bone in self.bones:
             part = self.parts[bone]
@@ -196,7 +204,7 @@ class _Figure:
                 pieces += [_Piece(bone, part, self.at[bone], end, self._radius(part)) for end in ends]
         return pieces if np.ptp([*self.at, *self.tips.values()], axis=0).any() else []
 
-    def _spine_pieces(self, kind: ZoneKind) -> list[_Piece]:
+    def _spine_pieces(self, kind: ZoneFormat) -> list[_Piece]:
         if not self.spine:
             return []
         pieces = [self._extremity(self.spine[-1], "head")]
@@ -213,7 +221,7 @@ class _Figure:
             top = top + rise * np.clip(share + self._radius("upper_arm") / 2 / np.linalg.norm(rise), 0, 0.6)
         # The round ends of capsules already fill a short neck.
         if self._long(top, head) and (
-            kind == "hitpoint" or np.linalg.norm(head - top) > 1.3 * self._radius("neck")
+            CAPSULE not in kind.shapes or np.linalg.norm(head - top) > 1.3 * self._radius("neck")
         ):
             pieces.append(_Piece(neck, "neck", top, head, self._radius("neck")))
         if trunk:
@@ -300,7 +308,7 @@ class _Figure:
             for bone in sorted(bridged)
         ]
 
-    def zones(self, character: Character, pieces: list[_Piece], kind: ZoneKind) -> tuple[Zone, ...]:
+    def zones(self, character: Character, pieces: list[_Piece], kind: ZoneFormat) -> tuple[Zone, ...]:
         order, sides = list(_BUILDS), self.anatomy.sides
         pieces = sorted(pieces, key=lambda piece: (order.index(piece.part), sides[piece.bone] == "right"))
         zones = [self._zone(character, piece, kind) for piece in pieces]
@@ -312,8 +320,8 @@ class _Figure:
             equalled.append(replace(zone, index=index, height=max(zone.height, other)))
         return tuple(equalled)
 
-    def _zone(self, character: Character, piece: _Piece, kind: ZoneKind) -> Zone:
-        build, radius, cylinder = _BUILDS[piece.part], piece.radius, kind == "hitpoint"
+    def _zone(self, character: Character, piece: _Piece, kind: ZoneFormat) -> Zone:
+        build, radius, cylinder = _BUILDS[piece.part], piece.radius, CAPSULE not in kind.shapes
         axis = normalised(piece.end - piece.start)
         # A capsule's caps come on top of its length, so at a closed end it stops short.
         past_open, past_closed = (
@@ -327,19 +335,22 @@ class _Figure:
         turn = self.pose.rotations[piece.bone]
         own = axis @ turn if axis.any() else np.eye(3)[0]
         nearest = 0 if cylinder and abs(own[0]) > 0.8 else int(np.abs(own).argmax())
-        if max(half, radius / 2) * math.sqrt(max(1 - own[nearest] ** 2, 0)) <= _STRAY[kind] * radius:
+        if (
+            max(half, radius / 2) * math.sqrt(max(1 - own[nearest] ** 2, 0))
+            <= (_STRAY if kind.turns else _STRAY_UNTURNED) * radius
+        ):
             own = np.eye(3)[nearest]
         decimals = placing_decimals(self.size)
         zone = Zone(
             index=0,
-            kind=kind,
+            format=kind,
             bone=self.rig.skeleton.bones[piece.bone],
             type=build.type,
-            shape="cylinder" if cylinder else "capsule",
+            shape=(CYLINDER if cylinder else CAPSULE).name,
             radius=round(radius, decimals),
             height=round(max(half, 0.0), decimals),
             rotation=vec3(np.round(aimed(own))),
-            multiplier=float(build.summed if cylinder else build.single),
+            multiplier=float(build.summed if kind.rule == "sum" else build.single),
         )
-        offset = ((start + end) / 2 - self.at[piece.bone]) @ turn / character.offset_factors(zone)
+        offset = ((start + end) / 2 - self.at[piece.bone]) @ turn / character.placement(zone).offset_factors
         return replace(zone, offset=vec3(offset.round(decimals)))

@@ -3,16 +3,18 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, get_args
+from typing import get_args
 
 import numpy as np
+from msgspec import Struct
 
 from rayscope.errors import InputError, located, suggestion
 from rayscope.geometry.ray import Ray
 from rayscope.geometry.transforms import Floats, floats
-from rayscope.hits.barrage import Barrage, Flags, cast_rays
 from rayscope.hits.character import Character
+from rayscope.hits.crossings import Flags
 from rayscope.hits.options import Test, TraceOptions
+from rayscope.hits.targets import Cast, targets
 from rayscope.hits.trace import Trace, trace
 from rayscope.hits.zone import Zone, ZoneType
 from rayscope.progress import Progress, unwatched
@@ -64,8 +66,7 @@ class ComparedShot:
         return f"{self.zone.label}, {figure(self.damage)} damage" if self.zone else MISS
 
 
-@dataclass(frozen=True)
-class Agreement:
+class Agreement(Struct, frozen=True):
     test: Test
     squared_radius: bool
     agreeing: int
@@ -76,7 +77,7 @@ class Agreement:
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class LoggedShots:
     character: Character
     options: TraceOptions
     rows: tuple[ComparedShot, ...]
@@ -115,20 +116,6 @@ class Comparison:
         """One row's full account."""
         return trace(self.character.body(row.clip, row.time), row.shot.ray, self.options)
 
-    def row_report(self, row: ComparedShot) -> dict[str, Any]:
-        """One of `shots` in the JSON of `trace --shots`."""
-        game = {"zone": row.shot.zone, "damage": row.shot.damage}
-        return {"line": row.shot.line, **self.trace(row).report(), "game": game, "agrees": row.agrees}
-
-    def summary(self) -> dict[str, Any]:
-        """The rest of that JSON."""
-        return {
-            "judged": self.judged,
-            "agreeing": self.current.agreeing,
-            "settings": [vars(each) for each in self.settings],
-            "best": vars(self.best) if self.judged else None,
-        }
-
 
 def compare_shots(
     character: Character,
@@ -137,7 +124,7 @@ def compare_shots(
     shots: Sequence[LoggedShot],
     options: TraceOptions,
     progress: Progress = unwatched,
-) -> Comparison:
+) -> LoggedShots:
     """`clip` and `time` pose the rows that name no pose. Errors and warnings give a line but no file.
 
     A named zone agrees when the damage rule counts it: any that pays under `sum`, the nearest under `first`.
@@ -148,7 +135,7 @@ def compare_shots(
     origins = floats([shot.ray.origin for shot in shots])
     directions = floats([shot.ray.direction for shot in shots])
     lengths = floats([shot.ray.length for shot in shots])
-    zones = character.body().zones
+    zones = targets(character.body(), options).zones
     claims = _Claims(character, zones, shots)
     readings = {squared: replace(character, squared_radius=squared) for squared in (False, True)}
     agreeing = {(test, squared): 0 for squared in readings for test in get_args(Test)}
@@ -161,7 +148,7 @@ def compare_shots(
             batch = places[start : start + _BATCH]
             rays = origins[batch], directions[batch]
             for test, squared in agreeing:
-                result = cast_rays(bodies[squared], *rays, replace(options, test=test), lengths[batch])
+                result = targets(bodies[squared], replace(options, test=test)).cast(*rays, lengths[batch])
                 agrees = claims.hold(batch, result)
                 agreeing[test, squared] += int(np.count_nonzero(agrees & claims.made[batch]))
                 if (test, squared) == (options.test, character.squared_radius):
@@ -171,7 +158,7 @@ def compare_shots(
                     for place, row, damage, holds in ours:
                         zone, judged = zones[row] if row >= 0 else None, holds if claims.made[place] else None
                         rows[place] = ComparedShot(shots[place], *moment, zone, damage, judged)
-    return Comparison(
+    return LoggedShots(
         character,
         options,
         tuple(rows[place] for place in range(len(shots))),
@@ -235,7 +222,7 @@ class _Claims:
         self._damages: Floats = floats([np.nan if shot.damage is None else shot.damage for shot in shots])
         self.made: Flags = (self._words > 0) | ~np.isnan(self._damages)
 
-    def hold(self, places: list[int], result: Barrage) -> Flags:
+    def hold(self, places: list[int], result: Cast) -> Flags:
         words, damages = self._words[places], self._damages[places]
         zone_holds: Flags = (words == 0) | ((words == 1) & (result.first < 0))
         named = result.counts & np.isin(words[result.rays] * self._width + result.rows, self._pairs)
@@ -252,7 +239,8 @@ def _meant(character: Character, zones: Sequence[Zone], word: int | str) -> list
     rows = [
         row
         for row, zone in enumerate(zones)
-        if name in (zone.bone.casefold(), zone.name.casefold()) or name.removeprefix("php_") == zone.type
+        if name in (zone.bone.casefold(), zone.name.casefold(), zone.format.type_name(zone.type).casefold())
+        or name.removeprefix("php_") == zone.type
     ]
     if not rows and (anchor := character.rig.anchor(word)):
         held = [character.anchors.get(zone.bone) for zone in zones]

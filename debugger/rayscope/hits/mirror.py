@@ -50,19 +50,16 @@ def mirrored(character: Character, zone: Zone) -> Zone:
     name, target = _twin_anchor(
         character, [*([existing.bone] if existing else []), *other_sides(zone.bone)], twin
     )
-    factors = character.offset_factors(zone)
-    if zone.kind == "area":
-        # An area's offset turns with the actor, not with its bone.
-        across = np.cross(rig.forward, rig.up_vector) @ rig.actor_axes * character.unreal_flip
-        mirror = np.eye(3) - 2 * np.outer(across, across)
-        offset, axes = mirror @ zone.offset, np.eye(3)
+    placement = character.placement(zone)
+    factors, mirror = floats(placement.offset_factors), twin_map(body, anchor.bone)
+    if placement.offset_on_actor:
+        offset = floats(zone.offset) * (1, -1, 1)
     else:
-        mirror = twin_map(body, anchor.bone)
         centre = mirror @ (anchor.offset + anchor.rotation @ (factors * zone.offset))
-        offset = (centre - target.offset) @ target.rotation / factors
-        axes = target.rotation.T @ mirror @ anchor.rotation @ angles_matrix(zone.rotation)
-    rotation, size = (zone.rotation, zone.size) if zone.kind == "area" else _turned(zone, axes)
-    return replace(
+        offset = (centre - target.offset) @ target.rotation / np.where(factors == 0, 1, factors)
+    axes = target.rotation.T @ mirror @ anchor.rotation @ angles_matrix(zone.rotation)
+    rotation, size = (zone.rotation, zone.size) if zone.format.upright else _turned(zone, axes)
+    copy = replace(
         zone,
         index=existing.index if existing else max(each.index for each in (zone, *character.zones)) + 1,
         name=existing.name if existing else next(iter(other_sides(zone.name)), ""),
@@ -71,6 +68,7 @@ def mirrored(character: Character, zone: Zone) -> Zone:
         rotation=rotation,
         size=size,
     )
+    return replace(copy, group=zone.format.group_for(copy, by_side=True))
 
 
 def aimed(axis: Floats) -> Vec3:
@@ -92,8 +90,8 @@ def _twin_anchor(character: Character, names: list[str], twin: int) -> tuple[str
 
 def _turned(zone: Zone, axes: Floats) -> tuple[Vec3, Vec3]:
     """The smallest rotation, and the size, that give the same solid as these mirrored axes."""
-    if zone.shape != "box":
-        rotation = ZERO if zone.shape == "sphere" else aimed(axes[:, 0])
+    if zone.solid.is_round:
+        rotation = aimed(axes[:, 0]) if "height" in zone.solid.dimensions else ZERO
         return vec3(np.round(rotation, _ANGLE_DECIMALS)), zone.size
     # A box is the same with its axes flipped, or reordered along with its sizes.
     swaps = SWAPS[np.linalg.det(axes @ SWAPS) > 0]

@@ -5,21 +5,23 @@ counts are of the operations that it performs on the way.
 """
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, replace
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
+from msgspec import Struct
 
 from rayscope.geometry.ray import Ray
+from rayscope.geometry.shapes import SPHERE
 from rayscope.geometry.solids import Solids
 from rayscope.hits.character import Body, Character
 from rayscope.hits.fit import areas_round
+from rayscope.hits.targets import targets
 from rayscope.hits.volley import Volley
+from rayscope.hits.zone import ZoneFormat
 from rayscope.values import counted
 
 
-@dataclass(frozen=True)
-class Work:
+class Work(Struct, frozen=True):
     strategy: str
     """`recompute`, `cached` or `attached`."""
     title: str
@@ -28,9 +30,6 @@ class Work:
     spawned_objects: int
     hits: int
     """Zones or areas that it found crossed."""
-
-    def report(self) -> dict[str, Any]:
-        return asdict(self)
 
 
 class _Server:
@@ -56,7 +55,7 @@ class _Server:
         return int(np.count_nonzero(~np.isnan(entries)))
 
     def trace(self, body: Body, ray: Ray) -> None:
-        self._hits += self.crossed(self._volley.options.solids(body), ray)
+        self._hits += self.crossed(targets(body, self._volley.options).solids, ray)
 
     def work(self, strategy: str, title: str) -> Work:
         return Work(strategy, title, self._transforms, self._tests, self._spawned, self._hits)
@@ -74,12 +73,10 @@ def _visits(volley: Volley) -> Iterator[tuple[int, Ray]]:
             yield place, Ray(volley.ray.origin - offset, direction, volley.ray.length)
 
 
-def _pre_test(body: Body, preferred: Solids) -> Solids:
+def _pre_test(body: Body, preferred: Solids | None) -> Solids:
     """The preferred solids or, where the class has none, a sphere round the zones."""
-    if len(preferred):
-        return preferred
     centre, radius = body.solids.enclosure
-    return Solids(("sphere",), centre[None], np.eye(3)[None], np.array([[0.0, radius, radius]]))
+    return preferred or Solids.of(SPHERE, centre, np.eye(3), (0.0, radius, radius))
 
 
 def _recomputed(volley: Volley) -> Work:
@@ -93,19 +90,25 @@ def _recomputed(volley: Volley) -> Work:
 def _cached(volley: Volley) -> Work:
     server = _Server(volley)
     cache: dict[int, Body] = {}
+    collision = None if volley.body.zones else volley.targets.solids
     for place, ray in _visits(volley):
         if place not in cache:
             cache[place] = server.place(volley.body.character)
-        if server.crossed(_pre_test(cache[place], cache[place].bounds), ray):
+        if server.crossed(_pre_test(cache[place], cache[place].bounds or collision), ray):
             server.trace(cache[place], ray)
     return server.work("cached", "Cached pose, bounds first")
 
 
+class _Attached(ZoneFormat):
+    upright, may_be_squared = True, False
+
+
 def _attached(volley: Volley) -> Work:
     server, body = _Server(volley), volley.body
-    areas = body.zones if all(zone.kind == "area" for zone in body.zones) else areas_round(body, 0)
+    areas = body.zones if body.character.format.upright else areas_round(body, _Attached(), 0)
+    collision = body.character.gate.solids if body.character.gate else None
     attached = [server.spawn(replace(body.character, zones=areas)) for _ in volley.offsets]
     for place, ray in _visits(volley):
-        if server.crossed(_pre_test(attached[place], body.character.collision), ray):
+        if server.crossed(_pre_test(attached[place], collision), ray):
             server.trace(attached[place], ray)
     return server.work("attached", counted(len(areas), "attached area"))

@@ -1,32 +1,23 @@
 """One ray against every zone of a body."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
 from rayscope.geometry.ray import Ray
-from rayscope.geometry.shapes import Span
 from rayscope.geometry.transforms import Floats
-from rayscope.hits.barrage import only_touches
+from rayscope.geometry.triangles import first_hit
+from rayscope.hits.actor import HeadCheck
 from rayscope.hits.character import Body
-from rayscope.hits.damage import TIE_DECIMALS, Tariff, hit_order, shots_to_kill
-from rayscope.hits.headshot import HeadCheck, check_shot
-from rayscope.hits.options import Test, TraceOptions
+from rayscope.hits.options import TraceOptions
+from rayscope.hits.rules import DamageRule
+from rayscope.hits.targets import targets
 from rayscope.hits.zone import Zone
 
-
-def crossings(
-    body: Body, test: Test, origins: Floats, directions: Floats, length: float | Floats = np.inf
-) -> Span:
-    """Entry and exit, each (zones, m), of (m, 3) rays with unit directions. A miss is NaN."""
-    solids = body.solids if test == "shape" else body.spheres
-    entries, exits = solids.spans(origins, directions, length)
-    if test == "distance":
-        touches = only_touches(solids, np.arange(len(solids))[:, None], exits - entries)
-        entries[touches] = exits[touches] = np.nan
-    return entries, exits
+_SAME_GAP_DECIMALS = 9
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -36,22 +27,12 @@ class Passing:
     zone: Zone
     centre: Floats
     radius: float | None
-    """None for a box."""
+    """None for a shape that has none."""
     foot: Floats
     """The ray's nearest point to the centre."""
     distance_squared: float
-    disputed: bool
+    tests_disagree: bool
     """The other test decides otherwise."""
-
-    def report(self) -> dict[str, Any]:
-        return {
-            "index": self.zone.index,
-            "bone": self.zone.bone,
-            "type": self.zone.type,
-            "distance_squared": self.distance_squared,
-            "radius": self.radius,
-            "tests_disagree": self.disputed,
-        }
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -63,10 +44,6 @@ class Hit(Passing):
     energy_left: float | None
     """Joules after this zone, under the `energy` rule."""
 
-    def report(self) -> dict[str, Any]:
-        own = {"entry": self.entry, "exit": self.exit, "multiplier": self.multiplier, "damage": self.damage}
-        return super().report() | own | {"energy_left": self.energy_left}
-
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Miss(Passing):
@@ -74,8 +51,10 @@ class Miss(Passing):
     gap: tuple[Floats, Floats]
     """The closest points of the ray and of the zone's surface."""
 
-    def report(self) -> dict[str, Any]:
-        return super().report() | {"miss_by": self.miss_by}
+
+class MeshHit(Struct, frozen=True):
+    entry: float
+    part: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,88 +62,78 @@ class Trace:
     body: Body
     ray: Ray
     options: TraceOptions
-    tariff: Tariff
+    rule: DamageRule
     hits: tuple[Hit, ...]
     """Nearest first."""
     misses: tuple[Miss, ...]
     """Closest first."""
     headshot: HeadCheck | None
-    """None when the class has no head settings."""
+    """None when the game has no head check."""
 
     @property
     def damage(self) -> float:
         return sum(hit.damage for hit in self.hits)
 
     @property
-    def health(self) -> float:
-        return self.options.health_of(self.body.character)
-
-    @property
     def shots_to_kill(self) -> int | None:
-        return shots_to_kill(self.health, self.damage)
+        first = self.rule.zones.index(self.hits[0].zone) if self.hits else -1
+        return self.rule.shots_to_kill(self.damage, first)
+
+    @cached_property
+    def mesh(self) -> MeshHit | None:
+        """Where the ray first meets the character itself."""
+        mesh = self.body.character.mesh
+        found = mesh and first_hit(self.ray, self.body.vertices, mesh.faces)
+        return MeshHit(found[0], mesh.skin.parts[mesh.face_parts[found[1]]].name) if mesh and found else None
 
     @cached_property
     def warnings(self) -> tuple[str, ...]:
-        entries, _ = self.body.bounds.spans(self.ray.origin[None], self.ray.direction[None], self.ray.length)
-        if self.hits and np.isnan(entries).any():
-            return ("The shot crosses a zone but not the bounds, so the game's pre-test would drop it",)
-        return ()
-
-    def report(self) -> dict[str, Any]:
-        """The JSON of `trace`."""
-        head = self.headshot
-        return {
-            "hits": [hit.report() for hit in self.hits],
-            "misses": [miss.report() for miss in self.misses],
-            "damage": self.damage,
-            "shots_to_kill": self.shots_to_kill,
-            "test": self.options.test,
-            "rule": self.tariff.rule,
-            "headshot": head.report() | {"checked": head.checked} if head else None,
-        }
+        line = self.ray.origin[None], self.ray.direction[None], self.ray.length
+        return tuple(
+            f"The shot crosses a zone but not {gate.name}, so the game would drop it"
+            for gate in self.body.gates
+            if self.hits and np.isnan(gate.solids.spans(*line)[0]).all()
+        )
 
 
 def trace(body: Body, ray: Ray, options: TraceOptions) -> Trace:
     line = ray.origin[None], ray.direction[None], ray.length
-    entries, exits = crossings(body, options.test, *line)
-    other_entries, _ = crossings(body, "distance" if options.test == "shape" else "shape", *line)
-    missed = np.isnan(entries[:, 0])
-    disputed = missed != np.isnan(other_entries[:, 0])
-    solids = options.solids(body)
+    aim = targets(body, options)
+    other = targets(body, replace(options, test="distance" if options.test == "shape" else "shape"))
+    solids, rule, crossed = aim.solids, aim.rule, aim.crossed(*line)
+    disputed = {*crossed.rows.tolist()} ^ {*other.crossed(*line).rows.tolist()}
     feet = ray.at(ray.nearest(solids.centres))
     distances_squared = np.sum((feet - solids.centres) ** 2, axis=1)
 
     def passing(row: int) -> dict[str, Any]:
         return {
-            "zone": body.zones[row],
+            "zone": aim.zones[row],
             "centre": solids.centres[row],
-            "radius": None if solids.shapes[row] == "box" else float(solids.sizes[row, 1]),
+            "radius": float(solids.sizes[row, 1]) if solids.shapes[row].is_round else None,
             "foot": feet[row],
             "distance_squared": float(distances_squared[row]),
-            "disputed": bool(disputed[row]),
+            "tests_disagree": row in disputed,
         }
 
-    tariff = options.tariff(body)
-    paid = tariff.paid(entries)[:, 0].tolist()
-    left = np.maximum(tariff.energy_arriving(entries)[:, 0] - tariff.losses, 0.0)
+    found = rule.admitted(crossed)
+    paid, energies = rule.paid(found).tolist(), rule.energies(found)
     hits = tuple(
         Hit(
-            **passing(row),
-            entry=float(entries[row, 0]),
-            exit=float(exits[row, 0]),
-            multiplier=float(tariff.multipliers[row]),
-            damage=int(paid[row]) if tariff.rule in ("sum", "energy") else paid[row],
-            energy_left=float(left[row]) if tariff.rule == "energy" else None,
+            **passing(found.rows[at]),
+            entry=float(found.entries[at]),
+            exit=float(found.exits[at]),
+            multiplier=float(rule.multipliers[found.rows[at]]),
+            damage=int(paid[at]) if rule.whole else paid[at],
+            energy_left=float(energies[1][at]) if energies else None,
         )
-        for row in hit_order(entries)[: np.count_nonzero(~missed), 0]
+        for at in found.order
     )
 
-    rows = np.flatnonzero(missed)
+    rows = np.delete(np.arange(len(solids)), crossed.rows)
     on_ray, on_zone = solids.take(rows).approach(ray)
     gaps = np.linalg.norm(on_ray - on_zone, axis=1)
     misses = tuple(
         Miss(**passing(rows[place]), miss_by=float(gaps[place]), gap=(on_ray[place], on_zone[place]))
-        for place in np.argsort(gaps.round(TIE_DECIMALS), kind="stable")
+        for place in np.argsort(gaps.round(_SAME_GAP_DECIMALS), kind="stable")
     )
-    head = check_shot(body, ray, options) if body.character.actor.has_head_settings else None
-    return Trace(body, ray, options, tariff, hits, misses, head)
+    return Trace(body, ray, options, rule, hits, misses, body.character.actor.check_head(body, ray, options))

@@ -7,18 +7,17 @@ know nothing of penetration, so there a pellet pays in the first body that it me
 import math
 import random
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from rayscope.errors import InputError
 from rayscope.geometry.ray import Ray
-from rayscope.geometry.solids import Indices
-from rayscope.geometry.transforms import Floats, floats, perpendiculars
+from rayscope.geometry.solids import Solids
+from rayscope.geometry.transforms import Floats, Indices, floats, perpendiculars
 from rayscope.hits.character import Body
-from rayscope.hits.damage import Tariff
+from rayscope.hits.crossings import Crossings
 from rayscope.hits.options import TraceOptions
-from rayscope.hits.trace import crossings
+from rayscope.hits.targets import Targets, targets
 
 MOST_PELLETS = 30
 MOST_BODIES = 5
@@ -31,14 +30,13 @@ _LEAST_SPACING = 0.7
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Volley:
-    """Zones are in the order of `body.zones`, and bodies nearest first."""
+    """Zones are in the order of `targets.zones`, and bodies nearest first."""
 
     body: Body
     ray: Ray
     """The cone's axis. Every pellet starts at its origin."""
     options: TraceOptions
-    tariff: Tariff
-    """For the zones of all bodies, one body after another."""
+    targets: Targets
     offsets: Floats
     """(bodies, 3): how far each copy stands from `body`. The first is `body` itself."""
     directions: Floats
@@ -51,10 +49,6 @@ class Volley:
     """(pellets,) how far each flies before a body stops it, or infinity."""
     stopped_in: Indices
     """(pellets,) that body, or -1."""
-
-    @property
-    def health(self) -> float:
-        return self.options.health_of(self.body.character)
 
     @property
     def damage(self) -> float:
@@ -83,48 +77,10 @@ class Volley:
     @property
     def ends(self) -> Floats:
         """(pellets, 3) to draw each to: where it stops, or else a little past the last body."""
-        centre, radius = self.body.solids.enclosure
+        centre, radius = self.targets.solids.enclosure
         past = float(np.linalg.norm(centre + self.offsets[-1] - self.ray.origin)) + radius
         flown = np.where(np.isinf(self.stops), min(past, self.ray.length), self.stops)
         return self.ray.origin + self.directions * flown[:, None]
-
-    def report(self) -> dict[str, Any]:
-        """The JSON of `volley`, but for the strategies."""
-        zone_damage, zone_pellets = self.zone_damage.tolist(), self.zone_pellets.tolist()
-        bodies = zip(
-            self.offsets.tolist(), self.body_damage.tolist(), self.body_pellets.tolist(), strict=True
-        )
-        pellets = zip(self.directions.tolist(), self.stops.tolist(), self.paid.sum(axis=(0, 1)), strict=True)
-        return {
-            "damage": self.damage,
-            "rule": self.tariff.rule,
-            "bodies": [
-                {
-                    "offset": offset,
-                    "damage": damage,
-                    "pellets": count,
-                    "killed": damage >= self.health,
-                    "zones": [
-                        {
-                            "index": zone.index,
-                            "bone": zone.bone,
-                            "type": zone.type,
-                            "pellets": hits,
-                            "damage": paid,
-                        }
-                        for zone, hits, paid in zip(
-                            self.body.zones, zone_pellets[at], zone_damage[at], strict=True
-                        )
-                        if hits
-                    ],
-                }
-                for at, (offset, damage, count) in enumerate(bodies)
-            ],
-            "pellets": [
-                {"direction": direction, "stop": stop if stop < math.inf else None, "damage": float(damage)}
-                for direction, stop, damage in pellets
-            ],
-        }
 
 
 def fire_volley(
@@ -147,34 +103,34 @@ def fire_volley(
         if not least <= value <= most:
             raise InputError(f"{name} must be {least} to {most:g}, not {value}")
     directions = _scattered(ray.direction, pellets, spread, seed)
-    offsets = np.arange(bodies)[:, None] * _spacing(body, ray.direction) * ray.direction + 0.0
+    aim = targets(body, options)
+    offsets = np.arange(bodies)[:, None] * _spacing(aim.solids, ray.direction) * ray.direction + 0.0
     # Moving the pellets back is moving the body on, so one body serves for all.
     origins = np.repeat(ray.origin - offsets, pellets, axis=0)
-    near, _ = crossings(body, options.test, origins, np.tile(directions, (bodies, 1)), ray.length)
-    zones = len(body.zones)
-    entries = near.reshape(zones, bodies, pellets).transpose(1, 0, 2).reshape(-1, pellets)
-    tariff = options.tariff(*[body] * bodies)
-    stopping = ~np.isnan(entries)
-    if tariff.rule == "energy":
-        arriving = tariff.energy_arriving(entries)
-        stopping &= arriving <= tariff.losses[:, None]
-    by_body = np.where(stopping, entries, np.inf).reshape(bodies, zones, pellets).min(axis=1, initial=np.inf)
-    stops = by_body.min(axis=0)
-    stopped_in = np.where(np.isinf(stops), -1, by_body.argmin(axis=0))
-    if tariff.rule == "energy":
-        reached = arriving > 0
-    else:
-        reached = np.repeat(np.arange(bodies), zones)[:, None] == stopped_in
-    entries = np.where(reached, entries, np.nan)
+    found = aim.hits(origins, np.tile(directions, (bodies, 1)), ray.length)
+    in_body, pellet = np.divmod(found.rays, pellets)
+    hits = Crossings(pellets, found.rows, pellet, found.entries, found.exits)
+    energies = aim.rule.energies(hits)
+    stopping = (energies[0] > 0) & (energies[1] == 0) if energies else hits.entries == hits.nearest[pellet]
+    stops, stopped_in = np.full(pellets, np.inf), np.full(pellets, -1)
+    stops[pellet[stopping]], stopped_in[pellet[stopping]] = hits.entries[stopping], in_body[stopping]
+    reached = energies[0] > 0 if energies else in_body == stopped_in[pellet]
+    hits = hits.only(reached)
+    entries, paid = (
+        np.full((bodies, len(aim.zones), pellets), np.nan),
+        np.zeros((bodies, len(aim.zones), pellets)),
+    )
+    places = in_body[reached], hits.rows, hits.rays
+    entries[places], paid[places] = hits.entries, aim.rule.paid(hits)
     return Volley(
         body=body,
         ray=ray,
         options=options,
-        tariff=tariff,
+        targets=aim,
         offsets=offsets,
         directions=directions,
-        entries=entries.reshape(bodies, zones, pellets),
-        paid=tariff.paid(entries).reshape(bodies, zones, pellets),
+        entries=entries,
+        paid=paid,
         stops=stops,
         stopped_in=stopped_in,
     )
@@ -192,8 +148,8 @@ def _scattered(axis: Floats, count: int, spread: float, seed: int) -> Floats:
     return floats(parts @ np.array([axis, *perpendiculars(axis)]))
 
 
-def _spacing(body: Body, direction: Floats) -> float:
-    if not body.zones:
+def _spacing(solids: Solids, direction: Floats) -> float:
+    if not len(solids):
         return 0.0
-    depth = np.ptp(body.solids.farthest(np.array([direction, -direction])) @ direction)
-    return max(_SPACING * float(depth), _LEAST_SPACING * body.solids.enclosure[1])
+    depth = np.ptp(solids.farthest(np.array([direction, -direction])) @ direction)
+    return max(_SPACING * float(depth), _LEAST_SPACING * solids.enclosure[1])

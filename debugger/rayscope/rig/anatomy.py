@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from rayscope.geometry.transforms import Floats
 from rayscope.rig.names import Part, Side
 from rayscope.rig.skeleton import Skeleton, axis_vector
-from rayscope.rig.stance import facing, standing_axis
+from rayscope.rig.stance import facing, neutral, standing_axis, usual_facing
 from rayscope.rig.tree import Tree, find_twins
 
 ARM: tuple[Part, ...] = ("clavicle", "upper_arm", "forearm", "hand")
@@ -46,6 +46,7 @@ class Anatomy:
 
 @lru_cache(maxsize=8)
 def anatomy(skeleton: Skeleton) -> Anatomy:
+    skeleton = neutral(skeleton)
     tree = Tree(skeleton)
     twins = find_twins(tree)
     up = axis_vector(standing_axis(skeleton))
@@ -196,6 +197,8 @@ def _unnamed_head(tree: Tree, start: int, sided: list[bool], up: Floats) -> int 
 def _leftward(skeleton: Skeleton, tree: Tree, parts: dict[int, Part], up: Floats) -> Floats:
     """To the body's left. Without names to tell, toes point forward."""
     forward = facing(skeleton, up)
+    if forward is None:
+        forward = usual_facing(up)
     toes = [bone for bone, part in parts.items() if part == "toe"]
     if toes and not any(tree.named_sides):
         forward = sum((tree.positions[toe] - tree.positions[tree.parents[toe]] for toe in toes), np.zeros(3))

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,13 +14,12 @@ from rayscope.geometry.transforms import (
     angles_matrix,
     floats,
     rotation_about,
-    rotation_between,
     without_scale,
 )
 from rayscope.rig import standin
 from rayscope.rig.clip import Clip, Playing
 from rayscope.rig.skeleton import Axis, Skeleton, axis_vector
-from rayscope.rig.stance import facing
+from rayscope.rig.stance import facing, neutral, standing_axis, usual_facing
 from rayscope.values import Vec3
 
 
@@ -51,6 +50,8 @@ class Pose:
     """(bones, 3, 3), without scale: a bone's scale moves joints and sizes nothing."""
     tips: Floats
     """(tips, 3), in the order of `Skeleton.tips`."""
+    matrices: Floats
+    """(nodes, 4, 4), with their scale: what moves a mesh."""
 
     def frame(self, anchor: Anchor) -> tuple[Floats, Floats]:
         """The origin and axes of a bone or socket."""
@@ -62,6 +63,11 @@ class Pose:
 class Rig:
     skeleton: Skeleton
     up: Axis
+    front: Axis | None = None
+    """None: as its bones tell, or else `usual_front`."""
+    usual_front: Axis | None = None
+    stand_in: bool = False
+    """The skeleton is a guess, for files that come without one."""
     clips: tuple[Clip, ...] = ()
     sockets: tuple[Socket, ...] = ()
     bone_map: Mapping[str, str] = field(default_factory=dict)
@@ -71,10 +77,14 @@ class Rig:
     position: Vec3 = (0.0, 0.0, 0.0)
     yaw: float = 0.0
     scale: float = 1.0
+    shift: Vec3 = (0.0, 0.0, 0.0)
+    """Of the skeleton, in the actor's space."""
 
-    @property
-    def is_standin(self) -> bool:
-        return self.skeleton is standin.skeleton()
+    def neutral(self) -> "Rig":
+        """With nothing posed by hand, and with its bind pose for its reference pose."""
+        skeleton = neutral(self.skeleton)
+        up = self.up if skeleton is self.skeleton else standing_axis(skeleton)
+        return replace(self, skeleton=skeleton, up=up, joints={})
 
     @cached_property
     def up_vector(self) -> Floats:
@@ -86,14 +96,29 @@ class Rig:
         return rotation_about(self.up_vector, math.radians(self.yaw))
 
     @cached_property
-    def actor_axes(self) -> Floats:
-        """(3, 3): the space of an actor's offsets, whose Z is up whichever way the file stands."""
-        return self.turn @ rotation_between((0, 0, 1), self.up_vector)
+    def _told_facing(self) -> Floats | None:
+        return facing(self.skeleton, self.up_vector)
 
     @cached_property
     def forward(self) -> Floats:
         """The way that the body faces in the world."""
-        return self.turn @ facing(self.skeleton, self.up_vector)
+        if self.front or self._told_facing is None:
+            return self.turn @ usual_facing(self.up_vector, self.front or self.usual_front)
+        return self.turn @ self._told_facing
+
+    @cached_property
+    def rightward(self) -> Floats:
+        return np.cross(self.forward, self.up_vector) * (-1 if self.skeleton.left_handed else 1)
+
+    @cached_property
+    def actor_axes(self) -> Floats:
+        """(3, 3): the space of an actor's offsets, with X ahead, Y to its right and Z up.
+
+        Nothing tells a body without sides from its mirror image, so there the file's own Y is kept.
+        """
+        sided = self.skeleton.mirrored_y or self._told_facing is not None
+        right = self.rightward if sided else np.cross(self.up_vector, self.forward)
+        return np.column_stack([self.forward, right, self.up_vector])
 
     @property
     def anchor_names(self) -> list[str]:
@@ -101,7 +126,7 @@ class Rig:
 
     def bone(self, name: str) -> int | None:
         found = self.skeleton.find(name)
-        return standin.match(name) if found is None and self.is_standin else found
+        return standin.match(name) if found is None and self.skeleton is standin.skeleton() else found
 
     def anchor(self, name: str) -> Anchor | None:
         """The socket or bone that a zone's name stands for, in any letter case."""
@@ -124,9 +149,10 @@ class Rig:
         local = self.playing(clip).local(time) if clip else self.skeleton.rest.copy()
         for bone, turn in self._hand_turns:
             local[bone] = local[bone] @ turn
-        world = self._placement @ self.skeleton.in_world(local)[: len(self.skeleton.bones)]
+        nodes = self._placement @ self.skeleton.in_world(local)
+        world = nodes[: len(self.skeleton.bones)]
         tips = [world[bone, :3] @ (*point, 1.0) for bone, point in self.skeleton.tips]
-        return Pose(world[:, :3, 3], without_scale(world[:, :3, :3]), floats(tips).reshape(-1, 3))
+        return Pose(world[:, :3, 3], without_scale(world[:, :3, :3]), floats(tips).reshape(-1, 3), nodes)
 
     def playing(self, clip: Clip) -> Playing:
         if clip not in self._playing:
@@ -143,7 +169,8 @@ class Rig:
 
     @cached_property
     def _placement(self) -> Floats:
-        return affine(self.position, self.turn, [self.scale] * 3)
+        shift = self.actor_axes @ self.shift if any(self.shift) else 0.0
+        return affine(floats(self.position) + shift, self.turn, [self.scale] * 3)
 
     @cached_property
     def _hand_turns(self) -> list[tuple[int, Floats]]:

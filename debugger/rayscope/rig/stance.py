@@ -1,10 +1,12 @@
 """Which way a skeleton stands and faces, judged from its reference pose."""
 
+from dataclasses import replace
+from functools import lru_cache
 from typing import get_args
 
 import numpy as np
 
-from rayscope.geometry.transforms import Floats, normalised, perpendiculars
+from rayscope.geometry.transforms import Floats, floats, normalised, perpendiculars
 from rayscope.rig.names import part_of, side_of
 from rayscope.rig.skeleton import Axis, Skeleton, axis_vector
 
@@ -18,6 +20,7 @@ def _mean_position(skeleton: Skeleton, chosen: list[bool]) -> Floats | None:
     return positions[chosen].mean(axis=0) if any(chosen) else None
 
 
+@lru_cache(maxsize=8)
 def standing_axis(skeleton: Skeleton) -> Axis:
     """The format's up axis, unless the body plainly stands along another."""
     parts = [part_of(name) for name in skeleton.bones]
@@ -29,13 +32,25 @@ def standing_axis(skeleton: Skeleton) -> Axis:
     return next((axis for axis in _AXES if rise @ axis_vector(axis) > PLAINLY_ALONG), skeleton.up)
 
 
-def facing(skeleton: Skeleton, up: Floats) -> Floats:
-    """The level axis that the body faces most nearly: found from where its left and right are."""
+def facing(skeleton: Skeleton, up: Floats) -> Floats | None:
+    """The level axis that the body faces most nearly, if its bones' names tell left from right."""
     sides = [side_of(name) if part_of(name) else None for name in skeleton.bones]
     left = _mean_position(skeleton, [side == "left" for side in sides])
     right = _mean_position(skeleton, [side == "right" for side in sides])
     forward = np.zeros(3) if left is None or right is None else np.cross(left - right, up)
-    if not forward.any():
-        return np.array([0.0, 0, 1]) if up[1] else perpendiculars(up, (0, -1, 0))[0] * up.sum()
     axis = int(np.abs(forward).argmax())
-    return normalised(np.eye(3)[axis] * forward[axis] * (-1 if skeleton.left_handed else 1))
+    sign = np.sign(forward[axis]) * (-1 if skeleton.left_handed else 1)
+    return floats(np.eye(3)[axis] * sign + 0.0) if sign else None
+
+
+def usual_facing(up: Floats, front: Axis | None = None) -> Floats:
+    """For a body that does not tell: its game's `front` if that is level, or else Z where Y is up, or X."""
+    if front and not axis_vector(front) @ up:
+        return axis_vector(front)
+    return np.array([0.0, 0, 1]) if up[1] else perpendiculars(up, (0, -1, 0))[0] * up.sum()
+
+
+@lru_cache(maxsize=8)
+def neutral(skeleton: Skeleton) -> Skeleton:
+    """Standing in its bind pose. A file's reference pose may be any, such as the middle of a jump."""
+    return skeleton if skeleton.bind is None else replace(skeleton, rest=skeleton.bind, bind=None)

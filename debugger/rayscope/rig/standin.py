@@ -16,6 +16,8 @@ from rayscope.rig.names import part_of, side_of, unsided
 from rayscope.rig.skeleton import Skeleton
 from rayscope.values import Vec3
 
+HEIGHT = 110.0
+
 _UP, _DOWN, _FORWARD = (0, 0, 1), (0, 0, -1), (1, 0, 0)
 
 # Name, parent, position when standing, and the direction of its X.

@@ -8,12 +8,12 @@ from typing import Any
 from msgspec.structs import replace
 
 from rayscope.errors import InputError
+from rayscope.reports import plain
 from rayscope.scene.editing import with_shot
 from rayscope.scene.expectation import Difference, differences, updated
 from rayscope.scene.model import Scene
 from rayscope.scene.opening import Opened
 from rayscope.scene.pong_tables import PongSettings, play_rally
-from rayscope.scene.reports import shot_report
 from rayscope.scene.resolve import Setup
 from rayscope.scene.rig_tables import Shot
 from rayscope.scene.table import Expectation
@@ -41,6 +41,10 @@ class Checked:
 
 def shot_title(shot: Shot, place: int) -> str:
     return shot.name or f"shot {place + 1}"
+
+
+def shot_report(setup: Setup, shot: Shot) -> dict[str, Any]:
+    return plain(setup.shot_report(shot))
 
 
 def shot_differences(setup: Setup, shot: Shot) -> list[Difference] | None:

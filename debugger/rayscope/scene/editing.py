@@ -6,13 +6,14 @@ from typing import Any
 from msgspec.structs import replace
 
 from rayscope.errors import InputError
-from rayscope.hits.damage import Round
-from rayscope.rig.clip import ON_FRAME
+from rayscope.hits.rounds import Round
+from rayscope.reports import plain
+from rayscope.rig.blend import blend_values
+from rayscope.rig.clip import ON_FRAME, Moment
 from rayscope.scene.expectation import pinned
 from rayscope.scene.model import Scene
-from rayscope.scene.reports import shot_report
-from rayscope.scene.resolve import Moment, Setup
-from rayscope.scene.rig_tables import RigSettings, RoundSettings, Shot
+from rayscope.scene.resolve import Setup
+from rayscope.scene.rig_tables import POSE_KEYS, RigSettings, RoundSettings, Shot
 from rayscope.values import Vec3
 
 LATEST_SHOT = "latest shot"
@@ -23,22 +24,37 @@ def with_rig(scene: Scene, **values: Any) -> Scene:
     return replace(scene, rig=replace(scene.rig or RigSettings(), **values))
 
 
-def posed(scene: Scene, clip: str | None, frame: int | None, time: float | None) -> Scene:
+def with_options(scene: Scene, show: Sequence[str] = (), hide: Sequence[str] = (), **values: Any) -> Scene:
+    """The scene with a command's options over its own `[rig]`. None stands for one that was not given."""
+    rig = scene.rig or RigSettings()
+    patterns = {"show": (*rig.show, *show), "hide": (*(each for each in rig.hide if each not in show), *hide)}
+    return with_rig(scene, **patterns, **{key: value for key, value in values.items() if value is not None})
+
+
+def posed(
+    scene: Scene,
+    clip: str | None,
+    frame: int | None,
+    time: float | None,
+    blend: tuple[float, ...] | None = None,
+) -> Scene:
     """The scene with a command's pose in place of its own."""
     if clip is not None:
-        scene = with_rig(scene, clip=clip, frame=None, time=None)
+        scene = with_rig(scene, **dict.fromkeys(POSE_KEYS) | {"clip": clip})
+    if blend is not None:
+        scene = with_rig(scene, blend=blend)
     return scene if frame is None and time is None else with_rig(scene, frame=frame, time=time)
 
 
 def moment_keys(moment: Moment) -> dict[str, Any]:
-    """`clip`, `frame` and `time` as a scene writes them: a frame wherever the time falls on one."""
+    """The `POSE_KEYS` as a scene writes them: a frame wherever the time falls on one."""
     clip, time = moment
     if clip is None:
-        return {"clip": "", "frame": None, "time": None}
-    frame = clip.frame_at(time)
-    if abs(time * clip.rate - frame) <= ON_FRAME:
-        return {"clip": clip.name, "frame": frame or None, "time": None}
-    return {"clip": clip.name, "frame": None, "time": round(time, 6)}
+        return dict.fromkeys(POSE_KEYS) | {"clip": ""}
+    frame, values = clip.frame_at(time), blend_values(clip)
+    keys = dict.fromkeys(POSE_KEYS) | {"clip": clip.name, "blend": values if values and any(values) else None}
+    on_frame = abs(time * clip.rate - frame) <= ON_FRAME
+    return keys | ({"frame": frame or None} if on_frame else {"time": round(time, 6)})
 
 
 def at_moment(scene: Scene, setup: Setup, moment: Moment) -> Scene:
@@ -98,7 +114,7 @@ def with_pin(setup: Setup, place: int, moment: Moment) -> Scene:
         name = free_name("shot", [shot.name for shot in scene.shots])
     pose = moment_keys(moment) if setup.character.rig.clips else {}
     scene = with_shot(scene, place, name=name, **pose)
-    report = shot_report(setup, scene.shots[place])
+    report = plain(setup.shot_report(scene.shots[place]))
     return with_shot(scene, place, expect=_outcome(report))
 
 
@@ -133,7 +149,9 @@ def with_round(setup: Setup, old: RoundSettings, new: RoundSettings | None) -> S
 def without_rig_file(setup: Setup, place: int) -> Scene:
     """Also forgets the scene's pose and set of zones, if that file may have held them."""
     scene, file = with_rig(setup.scene, files=spliced(setup.settings.files, place)), setup.files[place]
+    if file.skin:
+        scene = with_rig(scene, show=(), hide=())
     if file.skeleton or file.clips:
         server = setup.settings.server and replace(setup.settings.server, clip=None)
-        scene = with_rig(scene, clip=None, frame=None, time=None, server=server)
-    return with_rig(scene, zone_set=None) if file is setup.zone_set.file else scene
+        scene = with_rig(scene, **dict.fromkeys(POSE_KEYS), server=server)
+    return with_rig(scene, zone_set=None, multipliers=None) if file is setup.zone_file else scene

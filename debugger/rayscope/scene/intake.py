@@ -70,11 +70,11 @@ def _is_shot_log(path: Path) -> bool:
 def _completes(setup: Setup, files: Sequence[Asset]) -> bool:
     """Zones for a bare skeleton, a skeleton for the stand-in's zones, or a clip for this skeleton."""
     rig = setup.character.rig
-    has_zones = any(file.hitpoints or file.areas or file.hitbox_sets or file.actor for file in files)
+    has_zones = any(file.actor or any(each.zones for each in file.zone_sets) for file in files)
     has_skeleton = any(file.skeleton for file in files)
     if has_zones:
-        return bool(setup.files) and not (has_skeleton or setup.character.zones or setup.zone_set.file)
-    if rig.is_standin:
+        return bool(setup.files) and not (has_skeleton or setup.character.zones or setup.zone_file)
+    if rig.stand_in:
         return bool(setup.files) and has_skeleton
     clips = [clip for file in files if file.is_animation for clip in file.clips]
     fitting = [clip for clip in clips if 2 * len(Playing(clip, rig.skeleton).nodes) > len(clip.nodes)]
@@ -89,6 +89,6 @@ def with_rig_files(setup: Setup, added: Sequence[Asset]) -> Scene:
         setup.settings, files=setup.settings.files + tuple(str(file.path.absolute()) for file in files)
     )
     clips = [file.clips[0].name for file in files if file.is_animation and file.clips]
-    if clips or (setup.character.rig.is_standin and any(file.skeleton for file in files)):
-        rig = structs.replace(rig, clip=clips[-1] if clips else None, frame=None, time=None)
+    if clips or (setup.character.rig.stand_in and any(file.skeleton for file in files)):
+        rig = structs.replace(rig, clip=clips[-1] if clips else None, frame=None, time=None, blend=None)
     return structs.replace(setup.scene, rig=rig)

@@ -40,8 +40,9 @@ class Opened:
         return self.folder if path == self.path else scene_folder(path)
 
     def rig_files(self) -> tuple[Asset, ...]:
-        names = enumerate((self.scene.rig or RigSettings()).files)
-        return tuple(read_asset(self.file(name, ("rig", "files", place))) for place, name in names)
+        rig = self.scene.rig or RigSettings()
+        paths = (self.file(name, ("rig", "files", place)) for place, name in enumerate(rig.files))
+        return tuple(read_asset(path, rig.encoding) for path in paths)
 
     def file(self, name: str, keys: KeyPath) -> Path:
         """A file that the scene names at `keys`. If it is not there, the fault is the scene's."""

@@ -4,15 +4,18 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from rayscope.games.unreal2.pawn import RulesName
 from rayscope.geometry.ray import Ray
-from rayscope.geometry.shapes import Shape
-from rayscope.hits.damage import Rule
+from rayscope.geometry.shapes import ShapeName
 from rayscope.hits.options import Test
+from rayscope.hits.rules import RuleName
 from rayscope.hits.volley import MOST_BODIES, MOST_PELLETS, MOST_SPREAD
 from rayscope.hits.zone import ZERO, ZoneType
 from rayscope.rig.skeleton import Axis
 from rayscope.scene.table import Count, Expectation, NotNegative, Positive, Table
 from rayscope.values import Vec3
+
+POSE_KEYS = ("clip", "frame", "time", "blend")
 
 
 class ZoneSettings(Table, frozen=True, kw_only=True):
@@ -21,12 +24,18 @@ class ZoneSettings(Table, frozen=True, kw_only=True):
     index: Count | None = None
     zone_set: str | None = None
     """None: the files' first."""
+    was: str | None = None
+    """Tells that zone of the files from any that takes its index."""
+    added: bool = False
+    """It is a new zone, even if the files come to have one with its index."""
     name: str | None = None
     bone: str | None = None
     type: ZoneType | None = None
-    shape: Shape | None = None
+    group: Count | None = None
+    shape: ShapeName | None = None
     radius: NotNegative | None = None
-    height: NotNegative | None = None
+    height: float | None = None
+    """Below 0 only where it is no measure, as on a vehicle's point."""
     size: tuple[NotNegative, NotNegative, NotNegative] | None = None
     scale: NotNegative | None = None
     offset: Vec3 | None = None
@@ -37,9 +46,14 @@ class ZoneSettings(Table, frozen=True, kw_only=True):
 
 
 class ActorSettings(Table, frozen=True, kw_only=True):
+    rules: RulesName | None = None
     health: Positive | None = None
+    health_max: NotNegative | None = None
     draw_scale: Positive | None = None
+    pre_pivot: Vec3 | None = None
     head_bone: str | None = None
+    head_point: str | None = None
+    head_health: NotNegative | None = None
     head_radius: NotNegative | None = None
     head_height: float | None = None
     head_scale: NotNegative | None = None
@@ -69,14 +83,23 @@ class ServerSettings(Table, frozen=True, kw_only=True):
 
 class RigSettings(Table, frozen=True, kw_only=True):
     files: tuple[str, ...] = ()
+    encoding: str | None = None
     clip: str | None = None
     """None: an animation file's. Empty: the reference pose."""
     frame: Count | None = None
     time: float | None = None
+    blend: tuple[float, ...] | None = None
+    """The values of a blended clip's parameters. None: 0."""
     squared_radius: bool = False
     zone_set: str | None = None
     """`hitpoints`, `areas` or a `$hboxset`. None: the files' first."""
+    multipliers: str | dict[str, float] | None = None
+    """Where the game sets them: its name, or a table by hit group or type. None: the format's first."""
+    show: tuple[str, ...] = ()
+    hide: tuple[str, ...] = ()
+    """Both are patterns for the names of the mesh's parts."""
     up: Axis | None = None
+    front: Axis | None = None
     position: Vec3 = ZERO
     yaw: float = 0.0
     bone_map: dict[str, str] = {}  # noqa: RUF012 (msgspec copies an empty default)
@@ -89,9 +112,10 @@ class RigSettings(Table, frozen=True, kw_only=True):
 
 class TraceSettings(Table, frozen=True, kw_only=True):
     test: Test | None = None
-    rule: Rule | None = None
+    rule: RuleName | None = None
     damage: NotNegative | None = None
     round: str | None = None
+    head_multiplier: NotNegative | None = None
     health: Positive | None = None
     online: bool | None = None
     decapitated: bool | None = None
@@ -108,6 +132,7 @@ class Shot(TraceSettings, frozen=True, kw_only=True):
     clip: str | None = None
     frame: Count | None = None
     time: float | None = None
+    blend: tuple[float, ...] | None = None
     expect: Expectation | None = None
     tolerance: NotNegative | None = None
 
@@ -119,7 +144,7 @@ class Shot(TraceSettings, frozen=True, kw_only=True):
 
     @property
     def has_own_pose(self) -> bool:
-        return (self.clip, self.frame, self.time) != (None, None, None)
+        return any(getattr(self, key) is not None for key in POSE_KEYS)
 
 
 class RoundSettings(Table, frozen=True, kw_only=True):

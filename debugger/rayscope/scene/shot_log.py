@@ -5,13 +5,13 @@ from pathlib import Path
 
 from rayscope.errors import InputError
 from rayscope.formats.shots import read_shots
-from rayscope.hits.logged import Comparison, compare_shots
+from rayscope.hits.logged import LoggedShots, compare_shots
 from rayscope.progress import Progress, unwatched
 from rayscope.rig.clip import Moment
 from rayscope.scene.resolve import Setup
 
 
-def compare_log(setup: Setup, path: Path, moment: Moment, progress: Progress = unwatched) -> Comparison:
+def compare_log(setup: Setup, path: Path, moment: Moment, progress: Progress = unwatched) -> LoggedShots:
     """`moment` poses the rows that name no pose of their own."""
     shots = read_shots(path)
     try:

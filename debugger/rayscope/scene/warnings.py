@@ -3,35 +3,52 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from rayscope.errors import located, suggestion
+from rayscope.formats.asset import Asset, ZoneSet
 from rayscope.hits.character import Character
+from rayscope.rig.blend import Blend
 from rayscope.rig.clip import Clip
+from rayscope.rig.rig import Rig
 from rayscope.scene.model import Scene
 from rayscope.scene.rig_tables import RigSettings
-from rayscope.scene.zone_sets import ZoneSet, named_set
-from rayscope.values import counted
+from rayscope.scene.zone_sets import named_set
+from rayscope.values import counted, figure
 
 _MOST_BONES = 32
 """Unknown bones that are named one by one. Finding the nearest names is slow on a large skeleton."""
-_DIMENSIONS = {
-    "cylinder": '"radius" and "height"',
-    "box": '"size"',
-    "capsule": '"radius"',
-    "sphere": '"radius"',
-}
 
 
-def scene_warnings(
-    scene: Scene, character: Character, clip: Clip | None, zone_set: ZoneSet, sets: Sequence[ZoneSet]
+def clip_warnings(
+    settings: RigSettings, files: Sequence[Asset], rig: Rig, clip: Clip | None
 ) -> Iterator[str]:
-    settings, rig = scene.rig or RigSettings(), character.rig
-    yield from _unknown_bones(character, zone_set)
     if clip and not len(rig.playing(clip).nodes):
         yield f'clip "{clip.name}" moves none of this skeleton\'s bones'
     if clip is None and settings.time and rig.clips:
         yield f"a time changes nothing in the reference pose; choose a clip, such as {rig.clips[0].name}"
-    if character.squared_radius and zone_set.kind in ("area", "hitbox"):
+    yield from (file.clip_warnings[clip.name] for file in files if clip and clip.name in file.clip_warnings)
+    if settings.blend and clip and clip.name == (settings.clip or clip.name):
+        parameters = clip.parameters if isinstance(clip, Blend) else ()
+        if len(settings.blend) > len(parameters):
+            had = counted(len(parameters), "blend parameter")
+            yield f'clip "{clip.name}" has {had}, so any further value changes nothing'
+        for each, value in zip(parameters, settings.blend, strict=False):
+            if each.clamped(value) != value:
+                yield f"{each.name} runs from {figure(each.start)} to {figure(each.end)}, so its end is used"
+
+
+def scene_warnings(
+    scene: Scene, character: Character, zone_set: ZoneSet, zone_file: Asset | None, sets: Sequence[ZoneSet]
+) -> Iterator[str]:
+    settings, form = scene.rig or RigSettings(), zone_set.format
+    yield from _unknown_bones(character, zone_set, zone_file)
+    yield from filter(None, [character.misfit])
+    yield from character.mesh.warnings if character.mesh else ()
+    if character.squared_radius and not form.may_be_squared:
         yield "squared radius changes nothing here: it applies to hitpoints only"
+    if settings.multipliers is not None and not form.multiplier_tables:
+        yield "a table of multipliers changes nothing here: these zones have their own"
     yield from _zone_entries(settings, character, zone_set, sets)
     for noun, tables in (("round", scene.rounds), ("socket", settings.sockets)):
         for name, count in Counter(table.name.casefold() for table in tables).items():
@@ -39,9 +56,9 @@ def scene_warnings(
                 yield f'the scene has {counted(count, noun)} named "{name}", and only one is used'
 
 
-def _unknown_bones(character: Character, zone_set: ZoneSet) -> Iterator[str]:
+def _unknown_bones(character: Character, zone_set: ZoneSet, file: Asset | None) -> Iterator[str]:
     rig, unknown = character.rig, character.unknown_bones
-    source = zone_set.file.path if zone_set.file else None
+    source = file.path if file else None
     in_source = {zone.bone for zone in zone_set.zones}
     for name in unknown[:_MOST_BONES]:
         hint = suggestion(name, (known for known in rig.anchor_names if known != name), count=3)
@@ -64,14 +81,10 @@ def _zone_entries(
         if name and named_set(sets, name) is None:
             hint = suggestion(name, (each.name for each in sets))
             yield f'the scene changes the zones "{name}", which the files lack{hint}'
-    known = {zone.index for zone in character.zones}
-    changed = Counter(entry.index for entry in zone_set.entries(settings, sets) if not entry.deleted)
-    for index, count in changed.items():
-        if index is not None and index not in known:
-            yield f"the scene changes zone {index}, which the files lack"
-        elif index is not None and count > 1:
-            yield f"the scene has {count} entries for zone {index}, and the later values win"
     from_files = set(zone_set.zones)
     for zone in character.worn:
-        if zone not in from_files and not zone.has_volume:
-            yield f"zone {zone.index} has no volume: a {zone.shape} needs {_DIMENSIONS[zone.shape]} above 0"
+        if zone not in from_files and not character.has_volume(zone):
+            needed = " and ".join(
+                f'"{key}"' for key in zone.solid.dimensions if not np.all(getattr(zone, key))
+            )
+            yield f"zone {zone.index} has no volume: a {zone.shape} needs {needed or 'a scale'} above 0"

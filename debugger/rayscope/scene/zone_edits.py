@@ -5,25 +5,19 @@ from dataclasses import replace
 from typing import Any
 
 from rayscope.errors import InputError
-from rayscope.geometry.shapes import Shape
+from rayscope.geometry.shapes import SHAPES, Shape
+from rayscope.geometry.transforms import vec3
 from rayscope.hits.fit import fit_zones
 from rayscope.hits.mirror import mirrored
-from rayscope.hits.zone import Zone
+from rayscope.hits.zone import ZERO, Zone
 from rayscope.scene.editing import with_rig
 from rayscope.scene.model import Scene
+from rayscope.scene.overrides import entries_for, next_index
 from rayscope.scene.resolve import Setup
-from rayscope.scene.rig_tables import ZoneSettings
+from rayscope.scene.zone_sets import entries_of, set_key
 from rayscope.values import rounded
 
-_VALUES = tuple(key for key in ZoneSettings.__struct_fields__ if key not in ("index", "zone_set", "deleted"))
-_SPELLED_OUT = ("bone", "type", "shape", "offset", "multiplier")
-"""A new zone is written with these even at their defaults, to be edited by hand."""
-SIZED_BY: dict[str, set[Shape]] = {
-    "radius": {"cylinder", "capsule", "sphere"},
-    "height": {"cylinder", "capsule"},
-    "size": {"box"},
-}
-"""The shapes that each of these values means something to."""
+_MEASURES = {key for shape in SHAPES.values() for key in shape.dimensions}
 
 Edited = tuple[Scene, list[int]]
 """A scene, and the indices of the zones that the edit made."""
@@ -31,25 +25,10 @@ Edited = tuple[Scene, list[int]]
 
 def with_zones(setup: Setup, zones: Iterable[Zone]) -> Scene:
     """The scene in which these are all the zones of the chosen set."""
-    zone_set = setup.zone_set
-    key = zone_set.key(setup.zone_sets)
-    wanted = {zone.index: zone for zone in zones}
-    in_files = {zone.index: zone for zone in zone_set.zones}
-    entries = []
-    for index in sorted(wanted.keys() | in_files.keys()):
-        if index not in wanted:
-            entries.append(ZoneSettings(index=index, zone_set=key, deleted=True))
-            continue
-        base, always = (in_files[index], ()) if index in in_files else (Zone(index=index), _SPELLED_OUT)
-        values = {name: getattr(wanted[index], name) for name in _VALUES}
-        changed = {
-            name: value for name, value in values.items() if name in always or value != getattr(base, name)
-        }
-        if changed:
-            entries.append(ZoneSettings(index=index, zone_set=key, **changed))
-    own = zone_set.entries(setup.settings, setup.zone_sets)
-    others = [entry for entry in setup.settings.zones if entry not in own]
-    return with_rig(setup.scene, zones=(*others, *entries))
+    zone_set, sets = setup.zone_set, setup.zone_sets
+    replaced = set(map(id, entries_of(zone_set, sets, setup.settings)))
+    others = [entry for entry in setup.settings.zones if id(entry) not in replaced or entry in setup.strays]
+    return with_rig(setup.scene, zones=(*others, *entries_for(zone_set, set_key(zone_set, sets), zones)))
 
 
 def with_replaced(setup: Setup, zones: Iterable[Zone]) -> Scene:
@@ -57,29 +36,39 @@ def with_replaced(setup: Setup, zones: Iterable[Zone]) -> Scene:
     return with_zones(setup, [*setup.character.zones, *zones])
 
 
+def applies_to(zone: Zone, key: str) -> bool:
+    """Whether this value means anything to the zone."""
+    if key == "group":
+        return bool(zone.format.groups)
+    return key not in _MEASURES or key in (*zone.solid.dimensions, *zone.format.also_edits)
+
+
 def with_value(setup: Setup, zones: Sequence[Zone], key: str, value: Any) -> Scene:
+    return with_replaced(
+        setup, (_changed(setup, zone, key, value) for zone in zones if applies_to(zone, key))
+    )
+
+
+def _changed(setup: Setup, zone: Zone, key: str, value: Any) -> Zone:
+    """Its type and hit group follow each other, and a multiplier that was the game's stays the game's."""
     if key == "shape":
-        return with_replaced(
-            setup, (_reshaped(zone, value, setup.character.squared_radius) for zone in zones)
-        )
-    meant = [zone for zone in zones if key not in SIZED_BY or zone.shape in SIZED_BY[key]]
-    return with_replaced(setup, (replace(zone, **{key: value}) for zone in meant))
+        return _reshaped(zone, SHAPES[value], setup.character.squared_radius)
+    form, new = zone.format, replace(zone, **{key: value})
+    if key == "group":
+        new = replace(new, type=form.type_of(value))
+    elif key in ("type", "bone"):
+        new = replace(new, group=form.group_for(new, by_side=True))
+    follows = key != "multiplier" and zone.multiplier == setup.zone_set.multiplier(zone)
+    return replace(new, multiplier=setup.zone_set.multiplier(new)) if follows else new
 
 
 def _reshaped(zone: Zone, shape: Shape, squared_radius: bool) -> Zone:
-    """Another shape of about the same size."""
-    length, width, depth = replace(zone, scale=1.0).solid_size(squared_radius)
-    if shape == zone.shape:
+    """Another shape that reaches about as far."""
+    if shape is zone.solid:
         return zone
-    if "box" not in (shape, zone.shape):
-        return replace(zone, shape=shape, height=zone.height or (0 if shape == "sphere" else rounded(width)))
-    if shape == "box":
-        reach = length if zone.shape == "cylinder" else length + width
-        return replace(zone, shape=shape, size=(rounded(reach), rounded(width), rounded(depth)))
-    radius = (width + depth) / 2
-    height = max(length - radius, 0) if shape == "capsule" else length
-    stored = radius**2 if zone.stores_squared(squared_radius) else radius
-    return replace(zone, shape=shape, radius=rounded(stored), height=rounded(height))
+    size = shape.size_within(zone.solid.half_extents(zone.unscaled_size(squared_radius)))
+    new = zone.sized(shape, vec3([rounded(part) for part in size]), squared_radius)
+    return replace(new, radius=rounded(new.radius))
 
 
 def without(setup: Setup, zones: Sequence[Zone]) -> Scene:
@@ -87,7 +76,7 @@ def without(setup: Setup, zones: Sequence[Zone]) -> Scene:
 
 
 def _next_index(setup: Setup) -> int:
-    return setup.zone_set.next_index([zone.index for zone in setup.character.zones])
+    return next_index(setup.zone_set, (zone.index for zone in setup.character.zones))
 
 
 def _appended(setup: Setup, zones: Sequence[Zone]) -> Edited:
@@ -96,13 +85,23 @@ def _appended(setup: Setup, zones: Sequence[Zone]) -> Edited:
 
 
 def _starters(setup: Setup, first_index: int = 0) -> tuple[Zone, ...]:
-    return fit_zones(setup.character.rig, setup.zone_set.kind, first_index, setup.character.squared_radius)
+    return tuple(adopted(setup, zone) for zone in fit_zones(setup.character, first_index))
+
+
+def adopted(setup: Setup, zone: Zone) -> Zone:
+    """A new zone with the hit group and the multiplier that its game would give it."""
+    grouped = replace(zone, group=zone.format.group_for(zone, by_side=True))
+    return replace(grouped, multiplier=setup.zone_set.multiplier(grouped))
 
 
 def with_new_zone(setup: Setup, bone: str | None) -> Edited:
     """A starter zone on that bone, or else on the first that has no zone."""
-    character, starters = setup.character, _starters(setup)
-    rig = character.rig
+    character, rig = setup.character, setup.character.rig
+    if character.zones and (character.misfit or not character.format.covers_body):
+        # There is no body to measure, so it starts as a copy.
+        like = character.zones[-1]
+        return _appended(setup, [replace(like, bone=bone or like.bone, offset=ZERO)])
+    starters = _starters(setup)
     worn = {
         anchor.bone
         for zone in character.worn
@@ -110,8 +109,10 @@ def with_new_zone(setup: Setup, bone: str | None) -> Edited:
     }
     if bone is None:
         return _appended(setup, [next((z for z in starters if rig.bone(z.bone) not in worn), starters[0])])
-    smallest = min(starters, key=lambda zone: max(zone.solid_size(character.squared_radius)))
-    plain = replace(smallest, bone=bone, type="none", multiplier=1.0, offset=(0, 0, 0), rotation=(0, 0, 0))
+    smallest = min(starters, key=lambda zone: max(character.size(zone)))
+    plain = adopted(
+        setup, replace(smallest, bone=bone, type="none", multiplier=1.0, offset=ZERO, rotation=ZERO)
+    )
     return _appended(setup, [next((z for z in starters if rig.bone(z.bone) == rig.bone(bone)), plain)])
 
 
@@ -122,7 +123,7 @@ def with_duplicates(setup: Setup, zones: Sequence[Zone]) -> Edited:
 def with_fitted(setup: Setup) -> Scene:
     """Starter zones in place of all but the bounds."""
     bounds = [zone for zone in setup.character.zones if zone.bounds]
-    return with_zones(setup, [*bounds, *_starters(setup, setup.zone_set.next_index([]))])
+    return with_zones(setup, [*bounds, *_starters(setup, next_index(setup.zone_set, []))])
 
 
 def with_mirrored(setup: Setup, zones: Sequence[Zone]) -> Edited:

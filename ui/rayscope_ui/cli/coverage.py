@@ -7,13 +7,15 @@ import click
 
 from rayscope.errors import InputError
 from rayscope.hits.coverage import DEFAULT_SIZE, MOST_SIZE, Coverage, coverage
+from rayscope.hits.reports import LegendEntry, coverage_report
+from rayscope.reports import plain
 from rayscope.scene.opening import Opened
 from rayscope.scene.resolve import Setup
 from rayscope.scene.rig_tables import CoverageColours
 from rayscope.values import Vec3, figure
 from rayscope_ui.cli.options import FILE, VEC3, json_option
-from rayscope_ui.cli.output import print_json, print_table
-from rayscope_ui.cli.rig_options import takes_rig, warn_without_zones, weapon_options
+from rayscope_ui.cli.output import print_json, print_line, print_table, write_output
+from rayscope_ui.cli.rig_options import print_basis, takes_rig, warn_without_zones, weapon_options
 from rayscope_ui.qt_setup import pin_environment, require_qt
 
 
@@ -47,44 +49,48 @@ def command(
     heading = -setup.character.rig.forward + 0.0 if direction is None else direction
     result = coverage(setup.body, heading, setup.options(), size)
     warn_without_zones(setup)
-    report = result.report()
+    report = coverage_report(result)
     if output:
-        report["legend"] = _saved(result, colour or setup.scene.view.coverage or "zone", output)
+        report.legend = _saved(result, colour or setup.scene.view.coverage or "zone", output)
     if as_json:
-        print_json(report)
+        print_json(plain(report))
         return
     print_table(
         ("zone", "bone", "type", "area", "% of all", "damage", "shots to kill"),
         (
-            [
-                *(zone[name] for name in ("index", "bone", "type")),
-                *(float(f"{zone['area']:.4g}"), round(100 * zone["share"], 1)),
-                *(zone["damage"], zone["shots_to_kill"]),
-            ]
-            for zone in report["zones"]
+            (
+                each.index,
+                each.bone or each.name,
+                each.type,
+                float(f"{each.area:.4g}"),
+                round(100 * each.share, 1),
+                each.damage,
+                each.shots_to_kill,
+            )
+            for each in report.zones
         ),
     )
     twice = result.overlap_area / (result.silhouette or 1.0)
-    click.echo(
+    print_line(
         f"Silhouette {figure(result.silhouette, 4)} units²  ·  {twice:.1%} of it pays in several zones  ·  "
         f"{figure(result.mean_damage, 3)} damage on average"
     )
-    if output:
-        click.echo(f"\nWrote {output}. Its colours:")
-        for entry in report["legend"]:
-            red, green, blue = bytes.fromhex(entry["colour"][1:])
-            click.echo(f"{click.style('  ', bg=(red, green, blue))} {entry['colour']}  {entry['label']}")
+    print_basis(setup)
+    if report.legend:
+        print_line(f"Wrote {output}. Its colours:")
+        for entry in report.legend:
+            print_line(f"   {entry.colour}  {entry.label}")
         if result.overlap_area:
-            click.echo("   stripes  pays twice")
+            print_line("   stripes  pays twice")
 
 
-def _saved(result: Coverage, colours: CoverageColours, path: Path) -> list[dict[str, str]]:
+def _saved(result: Coverage, colours: CoverageColours, path: Path) -> list[LegendEntry]:
     """Saves the map, and gives its legend: the picture has a pixel for each ray, and no room for one."""
     pin_environment()
     require_qt()
-    from rayscope_ui.capture.images import save_png
+    from rayscope_ui.capture.images import png_bytes
     from rayscope_ui.hits.coverage_image import coloured
 
     shown = coloured(result, colours)
-    save_png(shown.image, path)
-    return [{"colour": ink.name(), "label": f"{shown.title}: {label}"} for ink, label in shown.legend]
+    write_output(path, png_bytes(shown.image))
+    return [LegendEntry(ink.name(), f"{shown.title}: {label}") for ink, label in shown.legend]

@@ -2,16 +2,17 @@
 
 import click
 
+from rayscope.hits.reports import pose_report
+from rayscope.reports import plain
 from rayscope.scene.opening import Opened
-from rayscope.scene.reports import pose_report
 from rayscope.scene.resolve import Setup
 from rayscope_ui.cli.options import json_option
-from rayscope_ui.cli.output import print_json, print_table
+from rayscope_ui.cli.output import print_json, print_line, print_table
 from rayscope_ui.cli.rig_options import takes_rig
 
 _COLUMNS = {
     "bones": ("name", "parent", "position"),
-    "zones": ("index", "bone", "shape", "type", "centre", "multiplier", "bounds"),
+    "zones": ("index", "bone", "shape", "type", "group", "centre", "multiplier", "bounds"),
     "clips": ("name", "frames", "rate"),
 }
 
@@ -21,14 +22,17 @@ _COLUMNS = {
 @json_option
 def command(_opened: Opened, setup: Setup, as_json: bool) -> None:
     """A rig's bones, zones and clips in one pose."""
-    report = pose_report(setup)
+    report = plain(pose_report(setup.body))
     if as_json:
         print_json(report)
         return
     if report["stand_in"]:
-        click.echo("No skeleton was given, so this is the stand-in, which is approximate.\n")
+        print_line("No skeleton was given, so this is the stand-in, which is approximate.")
     for name, columns in _COLUMNS.items():
         if report[name]:
-            print_table(
-                columns, ([item[column] for column in columns] for item in report[name]), name.title()
-            )
+            used = [column for column in columns if any(item[column] is not None for item in report[name])]
+            print_table(used, ([item[column] for column in used] for item in report[name]), name.title())
+    if mesh := report["mesh"]:
+        print_table(
+            ("part", "triangles", "shown", "body group"), ([*part.values()] for part in mesh["parts"]), "Mesh"
+        )

@@ -10,15 +10,15 @@ import click
 from msgspec import structs
 
 from rayscope.errors import InputError, choices, place_of
-from rayscope.hits.damage import Rule
 from rayscope.hits.options import Test
+from rayscope.hits.rules import RULES
 from rayscope.scene.checking import shot_title
-from rayscope.scene.editing import posed
+from rayscope.scene.editing import posed, with_options
 from rayscope.scene.opening import open_files
 from rayscope.scene.resolve import Setup
-from rayscope.scene.rig_tables import RigSettings, Shot, TraceSettings
-from rayscope_ui.cli.options import FILE, NUMBER, VEC3
-from rayscope_ui.cli.output import print_warnings
+from rayscope.scene.rig_tables import POSE_KEYS, Shot, TraceSettings
+from rayscope_ui.cli.options import FILE, NUMBER, VEC3, encoding_option
+from rayscope_ui.cli.output import print_line, print_warnings
 
 Command = Callable[..., None]
 Decorator = Callable[[Command], Command]
@@ -43,9 +43,21 @@ _rig_options = together(
     click.argument("files", nargs=-1, required=True, type=FILE, metavar="FILE..."),
     pose_options,
     click.option(
+        "--blend",
+        type=NUMBER,
+        multiple=True,
+        help="A blended clip's parameter; again for its second.  [default: 0]",
+    ),
+    click.option(
         "--squared-radius/--plain-radius", default=None, help="Read PointRadius as the radius squared."
     ),
     click.option("--zones", "zone_set", metavar="SET", help="hitpoints, areas or the name of a $hboxset."),
+    click.option(
+        "--multipliers", metavar="GAME", help="Whose table the hit groups pay by, such as half-life."
+    ),
+    click.option("--show", multiple=True, metavar="GLOB", help="Parts of the mesh to show. Repeatable."),
+    click.option("--hide", multiple=True, metavar="GLOB", help="Parts of the mesh to hide. Repeatable."),
+    encoding_option,
 )
 
 online_option = click.option(
@@ -59,10 +71,13 @@ head_options = together(
 weapon_options = together(
     click.option("--test", type=click.Choice(get_args(Test), case_sensitive=False), help="[default: shape]"),
     click.option(
-        "--rule", type=click.Choice(get_args(Rule), case_sensitive=False), help="[default: by the zones]"
+        "--rule", type=click.Choice(list(RULES), case_sensitive=False), help="[default: by the zones]"
     ),
     click.option("--damage", type=NUMBER, help="[default: the round's, else 100]"),
     click.option("--round", metavar="NAME", help="9mm, buck, 5.56, 7.62 or one of the scene's."),
+    click.option(
+        "--head-multiplier", type=NUMBER, help="The weapon's, for monsters and areas.  [default: the round's]"
+    ),
     click.option("--health", type=NUMBER, help="[default: the class's, else 100]"),
 )
 ray_options = together(
@@ -88,14 +103,15 @@ def takes_rig(command: Command) -> Command:
             return {name: value for name, value in values.items() if value is not None}
 
         opened = open_files(files)
-        scene = posed(opened.scene, clip, frame, time)
-        rig = structs.replace(scene.rig or RigSettings(), **taken(("squared_radius", "zone_set")))
-        judged = taken(TraceSettings.__struct_fields__)
-        unposed = (
-            {} if (clip, frame, time) == (None, None, None) else dict.fromkeys(("clip", "frame", "time"))
+        pose = clip, frame, time, rest.pop("blend") or None
+        scene = posed(opened.scene, *pose)
+        scene = with_options(
+            scene, **taken(("squared_radius", "zone_set", "multipliers", "show", "hide", "encoding"))
         )
+        judged = taken(TraceSettings.__struct_fields__)
+        unposed = {} if pose == (None,) * len(pose) else dict.fromkeys(POSE_KEYS)
         shots = tuple(structs.replace(shot, **judged, **unposed) for shot in scene.shots)
-        scene = structs.replace(scene, rig=rig, trace=structs.replace(scene.trace, **judged), shots=shots)
+        scene = structs.replace(scene, trace=structs.replace(scene.trace, **judged), shots=shots)
         opened = replace(opened, scene=scene)
         setup = opened.setup()
         print_warnings(setup.warnings)
@@ -105,8 +121,13 @@ def takes_rig(command: Command) -> Command:
 
 
 def warn_without_zones(setup: Setup) -> None:
-    if not setup.character.zones:
+    if not (setup.character.zones or setup.character.actor.checks_head):
         print_warnings(["these files have no zones; `rayscope fit` makes some"])
+
+
+def print_basis(setup: Setup) -> None:
+    if setup.character.rests_on:
+        print_line(f"Rests on {'; '.join(setup.character.rests_on)}.")
 
 
 def chosen_shot(setup: Setup, origin: Any, direction: Any, shot_name: str | None) -> Shot:

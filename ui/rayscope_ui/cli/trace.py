@@ -8,19 +8,21 @@ import click
 from msgspec import structs
 
 from rayscope.errors import InputError
+from rayscope.hits.reports import trace_report
 from rayscope.hits.trace import Trace
 from rayscope.hits.verdict import verdict
+from rayscope.reports import plain
 from rayscope.scene.opening import Opened
-from rayscope.scene.reports import traces_report
 from rayscope.scene.resolve import Setup
 from rayscope.scene.rig_tables import ServerSettings
 from rayscope.values import require_not_negative
 from rayscope_ui.cli.logged_shots import trace_log
 from rayscope_ui.cli.options import FILE, NUMBER, json_option
-from rayscope_ui.cli.output import print_json, print_table, print_warnings
+from rayscope_ui.cli.output import print_json, print_line, print_table, print_warnings
 from rayscope_ui.cli.rig_options import (
     chosen_shot,
     head_options,
+    print_basis,
     ray_options,
     takes_rig,
     warn_without_zones,
@@ -57,8 +59,7 @@ def command(
     one_ray = any(value is not None for value in (*ray.values(), length, server_age, server_clip))
     if log and one_ray:
         raise InputError("--shots takes its rays from the file, so leave out the options for one ray")
-    if not setup.character.actor.has_head_settings:
-        warn_without_zones(setup)
+    warn_without_zones(setup)
     if log is None and setup.scene.shot_log and not one_ray:
         log = opened.file(setup.scene.shot_log, ["shot_log"])
     if log:
@@ -77,11 +78,12 @@ def command(
     result, server = setup.trace(shot), setup.server_trace(shot)
     print_warnings(result.warnings)
     if as_json:
-        print_json(traces_report(result, server))
+        print_json(plain(trace_report(result, server)))
         return
     _print_trace(result)
     if server:
-        click.echo(f"Server: {verdict(server)}")
+        print_line(f"Server: {verdict(server)}")
+    print_basis(setup)
 
 
 def _print_trace(result: Trace) -> None:
@@ -91,7 +93,7 @@ def _print_trace(result: Trace) -> None:
                 *(each.zone.index, each.zone.label, each.zone.type, each.distance_squared),
                 None if each.radius is None else each.radius**2,
                 *(getattr(each, name) for name in own),
-                "the other test disagrees" if each.disputed else "",
+                "the other test disagrees" if each.tests_disagree else "",
             ]
             for each in passings
         ]
@@ -102,7 +104,7 @@ def _print_trace(result: Trace) -> None:
         "exit",
         "multiplier",
         "damage",
-        *(["energy_left"] if result.tariff.rule == "energy" else []),
+        *(["energy_left"] if any(hit.energy_left is not None for hit in result.hits) else []),
     ]
     if result.hits:
         print_table(
@@ -112,4 +114,4 @@ def _print_trace(result: Trace) -> None:
         print_table([*shared, "miss by", ""], rows(result.misses, "miss_by"), "Misses")
     if result.headshot:
         print_table(None, result.headshot.steps, "Head check")
-    click.echo(verdict(result))
+    print_line(verdict(result))

@@ -5,16 +5,18 @@ from typing import Any
 import click
 from msgspec import structs
 
-from rayscope.hits.strategies import strategy_work
+from rayscope.hits.reports import volley_report
 from rayscope.hits.volley import MOST_BODIES, MOST_PELLETS, fire_volley
+from rayscope.reports import plain
 from rayscope.scene.opening import Opened
 from rayscope.scene.resolve import Setup
 from rayscope.scene.rig_tables import VolleySettings
 from rayscope.values import counted, figure
 from rayscope_ui.cli.options import NUMBER, json_option
-from rayscope_ui.cli.output import print_json, print_table
+from rayscope_ui.cli.output import print_json, print_line, print_table
 from rayscope_ui.cli.rig_options import (
     chosen_shot,
+    print_basis,
     ray_options,
     takes_rig,
     warn_without_zones,
@@ -46,19 +48,23 @@ def command(_opened: Opened, setup: Setup, as_json: bool, **given: Any) -> None:
     volley = fire_volley(
         setup.character.body(*setup.moment(shot)), shot.ray(), setup.options(shot), **settings
     )
-    report, strategies = volley.report(), strategy_work(volley)
+    report = volley_report(volley)
     if as_json:
-        print_json(report | {"strategies": [work.report() for work in strategies]})
+        print_json(plain(report))
         return
-    for number, body in enumerate(report["bodies"], 1):
-        result = f"{counted(body['pellets'], 'pellet')}, {figure(body['damage'])} damage"
-        title = f"Body {number}: {result}{', killed' if body['killed'] else ''}"
+    for number, body in enumerate(report.bodies, 1):
+        result = f"{counted(body.pellets, 'pellet')}, {figure(body.damage)} damage"
+        title = f"Body {number}: {result}{', killed' if body.killed else ''}"
         print_table(
-            _ZONE_COLUMNS, ([zone[column] for column in _ZONE_COLUMNS] for zone in body["zones"]), title
+            _ZONE_COLUMNS, ([getattr(zone, column) for column in _ZONE_COLUMNS] for zone in body.zones), title
         )
     print_table(
         ("strategy", "bone transforms", "shape tests", "spawned objects"),
-        ((work.title, work.bone_transforms, work.shape_tests, work.spawned_objects) for work in strategies),
+        (
+            (work.title, work.bone_transforms, work.shape_tests, work.spawned_objects)
+            for work in report.strategies
+        ),
         "A server's work",
     )
-    click.echo(f"{figure(volley.damage)} damage in all, under the {volley.tariff.rule} rule.")
+    print_line(f"{figure(volley.damage)} damage in all, under the {report.rule} rule.")
+    print_basis(setup)

@@ -12,6 +12,7 @@ from rayscope.geometry.transforms import Floats
 from rayscope.hits.character import Body
 from rayscope.hits.zone import Zone
 from rayscope.rig.anatomy import anatomy, major_bones
+from rayscope.rig.names import Side, side_of
 from rayscope_ui.hits.canvas import DASHED, Canvas, pen
 from rayscope_ui.hits.colours import blend, zone_colour
 from rayscope_ui.hits.solid_painting import Style, paint_solids
@@ -24,6 +25,8 @@ _GRID_LINES = 4
 def body_size(body: Body) -> float:
     """About its height when it stands."""
     rig = body.character.rig
+    if not body.character.format.covers_body and len(body.solids):
+        return 2 * body.solids.enclosure[1] or 1.0
     return anatomy(rig.skeleton).size * rig.scale
 
 
@@ -94,6 +97,26 @@ def paint_axes(canvas: Canvas) -> None:
             canvas.write(place, name, canvas.look.muted, Qt.AlignmentFlag.AlignCenter)
 
 
+def paint_sides(canvas: Canvas, body: Body) -> None:
+    """The body's own left and right, on the floor beside it."""
+    rig = body.character.rig
+    middle = body.pose.positions[shown_bones(body, everything=False)].mean(axis=0)
+    under = middle + rig.up_vector * (rig.up_vector @ (rig.position - middle))
+    if math.hypot(*canvas.camera.on_screen(rig.rightward)) > 0.3 * canvas.camera.scale:
+        for name, sign in (("left", -1), ("right", 1)):
+            place = canvas.around(under + sign * rig.rightward * 0.42 * body_size(body))
+            canvas.write(place.adjusted(-20, 0, 20, 0), name, canvas.look.muted)
+
+
+def zone_side(body: Body, zone: Zone) -> Side | None:
+    """What its hit group says, so that a wrong one shows. Without groups, its bone's."""
+    character = body.character
+    if zone.group is not None:
+        return side_of(zone.format.groups.get(zone.group, ""))
+    anchor = character.anchors.get(zone.bone)
+    return anatomy(character.rig.skeleton).sides[anchor.bone] if anchor else None
+
+
 def paint_skeleton(canvas: Canvas, body: Body, everything: bool, ink: QColor, *, bold: bool = False) -> None:
     bones = shown_bones(body, everything=False)
     if everything:
@@ -102,9 +125,10 @@ def paint_skeleton(canvas: Canvas, body: Body, everything: bool, ink: QColor, *,
     canvas.dots(body.pose.positions[bones], 3 if bold else 1.6, canvas.look.canvas if bold else ink, ink, 1)
 
 
-def zone_style(canvas: Canvas, zone: Zone, strength: float, selected: bool = False) -> Style:
-    """`strength` is 1 for a zone in full colour, and less for one that steps back."""
+def zone_style(canvas: Canvas, body: Body, zone: Zone, strength: float, selected: bool = False) -> Style:
+    """`strength` is 1 for full colour, and less for a zone that steps back. The right side is darker."""
     own, look = zone_colour(zone.type), canvas.look
+    own = blend(own, "#101828", 0.36) if zone_side(body, zone) == "right" else own
     outline = (
         pen(look.text, 2)
         if selected
@@ -120,7 +144,7 @@ def paint_zones(
     strengths = [1.0 if zone.index in struck else 0.56 if struck else 0.8 for zone in body.zones]
     pairs = zip(body.zones, strengths, strict=True)
     paint_solids(
-        canvas, solids, [zone_style(canvas, zone, each, zone.index in selected) for zone, each in pairs]
+        canvas, solids, [zone_style(canvas, body, zone, each, zone.index in selected) for zone, each in pairs]
     )
 
 

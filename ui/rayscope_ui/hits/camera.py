@@ -31,7 +31,7 @@ class Camera:
         """Rows: the screen's right, the screen's up, and the direction of sight."""
         rig = self.rig
         yaw, pitch = math.radians(self.yaw), math.radians(self.pitch)
-        front_right = np.cross(rig.up_vector, rig.forward) * (-1 if rig.skeleton.left_handed else 1)
+        front_right = -rig.rightward
         to_eye = math.cos(yaw) * rig.forward - math.sin(yaw) * front_right
         right = math.cos(yaw) * front_right + math.sin(yaw) * rig.forward
         up = math.cos(pitch) * rig.up_vector - math.sin(pitch) * to_eye

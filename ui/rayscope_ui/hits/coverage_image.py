@@ -7,7 +7,6 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QImage, QPainter
 
 from rayscope.hits.coverage import Coverage
-from rayscope.hits.damage import shots_to_kill
 from rayscope.scene.rig_tables import CoverageColours
 from rayscope.values import figure
 from rayscope_ui.hits.colours import blend, zone_colour
@@ -56,7 +55,7 @@ def _steps(
 def coloured(result: Coverage, colours: CoverageColours) -> ColouredMap:
     hit = result.first >= 0
     if colours == "zone":
-        zones = result.body.zones
+        zones = result.rule.zones
         classes, inks = result.first[hit].astype(np.intp), [zone_colour(zone.type) for zone in zones]
         shares = {
             kind: sum(s for z, s in zip(zones, result.shares, strict=True) if z.type == kind)
@@ -64,13 +63,11 @@ def coloured(result: Coverage, colours: CoverageColours) -> ColouredMap:
         }
         legend = [(zone_colour(kind), f"{kind}  {share:.0%}") for kind, share in shares.items()]
     else:
-        damages = np.unique(result.damage[hit])
-        classes = np.searchsorted(damages, result.damage[hit])
-        paid = [float(f"{damage:.7g}") for damage in damages]
-        values = [
-            (each or None) if colours == "damage" else shots_to_kill(result.health, each) for each in paid
-        ]
-        inks, legend = _steps(values, [value for value in dict.fromkeys(values) if value is not None])
+        found, classes = np.unique(
+            (result.damage if colours == "damage" else result.shots_to_kill)[hit], return_inverse=True
+        )
+        values = [float(f"{each:.7g}") or None for each in found]
+        inks, legend = _steps(values, sorted({*filter(None, values)}, reverse=colours != "damage"))
 
     argb = np.zeros(hit.shape, np.uint32)
     argb[hit] = np.array([ink.rgba() for ink in inks], np.uint32)[classes]
@@ -83,7 +80,9 @@ def coloured(result: Coverage, colours: CoverageColours) -> ColouredMap:
     rows, columns = np.nonzero(result.overlap)
     striped = (rows + columns) % _STRIPE == 0
     argb[rows[striped], columns[striped]] = _STRIPE_INK.rgba()
-    image = QImage(argb.tobytes(), result.size, result.size, QImage.Format.Format_ARGB32_Premultiplied).copy()
+    image = QImage(
+        argb.tobytes(), result.grid.size, result.grid.size, QImage.Format.Format_ARGB32_Premultiplied
+    ).copy()
     return ColouredMap(image, TITLES[colours], legend, bool(len(rows)))
 
 

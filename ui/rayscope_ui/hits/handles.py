@@ -7,7 +7,6 @@ from functools import partial
 
 import numpy as np
 
-from rayscope.geometry.ray import Ray
 from rayscope.geometry.transforms import Floats, floats, normalised, rotation_about, vec3
 from rayscope.hits import adjusting
 from rayscope.hits.character import Body
@@ -17,11 +16,10 @@ from rayscope.scene.model import Scene
 from rayscope.scene.resolve import Setup
 from rayscope.scene.zone_edits import with_replaced
 from rayscope.values import decimals_for, rounded
-from rayscope_ui.hits.bench import Bench
-from rayscope_ui.hits.body_painting import body_size
 from rayscope_ui.hits.camera import Camera
 from rayscope_ui.hits.canvas import Canvas, pen
-from rayscope_ui.hits.shot_painting import is_end_on
+from rayscope_ui.hits.shot_painting import is_end_on, ray_tip
+from rayscope_ui.hits.view_model import ViewModel
 from rayscope_ui.theme import theme
 
 GRAB_PIXELS = 9
@@ -82,19 +80,12 @@ class Handle:
     letter: str = ""
 
 
-def ray_tip(body: Body, ray: Ray) -> Floats:
-    """The ray's end or, if it has none, a point a little past the body."""
-    if math.isfinite(ray.length):
-        return ray.at(ray.length)
-    return ray.at(ray.nearest(body.pose.positions.mean(axis=0)) + 0.6 * body_size(body))
-
-
-def handles(bench: Bench, camera: Camera) -> list[Handle]:
-    body, setup = bench.snapshot.body, bench.setup
-    if bench.tool == "shoot":
-        return list(_ray_handles(bench, camera))
-    if bench.tool == "pose":
-        bone = bench.bone
+def handles(model: ViewModel, camera: Camera) -> list[Handle]:
+    body, setup = model.snapshot.body, model.setup
+    if model.state.tool == "shoot":
+        return list(_ray_handles(model, camera))
+    if model.state.tool == "pose":
+        bone = model.bone
         if bone is None:
             return []
 
@@ -106,17 +97,19 @@ def handles(bench: Bench, camera: Camera) -> list[Handle]:
         return list(
             _rings(camera, body.pose.positions[bone], body.pose.rotations[bone], "Pose a joint", posed)
         )
-    zones = [zone for zone in bench.zones if zone in body.character.worn]
+    zones = [zone for zone in model.zones if zone in body.character.worn]
     if not zones:
         return []
     row = body.character.worn.index(zones[-1])
-    if bench.tool == "turn":
+    if model.state.tool == "turn":
 
         def turned(turn: Floats) -> Scene:
             return with_replaced(setup, (adjusting.turned(body, zone, turn) for zone in zones))
 
         return list(_rings(camera, body.worn.centres[row], body.worn.axes[row], "Turn a zone", turned))
-    return list((_move_handles if bench.tool == "move" else _resize_handles)(setup, body, zones, row, camera))
+    return list(
+        (_move_handles if model.state.tool == "move" else _resize_handles)(setup, body, zones, row, camera)
+    )
 
 
 def _axis_inks() -> tuple[str, str, str]:
@@ -127,12 +120,12 @@ def _shows(camera: Camera, axis: Floats) -> bool:
     return math.hypot(*camera.on_screen(axis)) > _FORESHORTENED * camera.scale
 
 
-def _ray_handles(bench: Bench, camera: Camera) -> Iterator[Handle]:
-    shot, place, scene = bench.shot, bench.shot_place, bench.setup.scene
+def _ray_handles(model: ViewModel, camera: Camera) -> Iterator[Handle]:
+    shot, place, scene = model.shot, model.shot_place, model.setup.scene
     # Seen end on, both ends lie where the user has just clicked, and a drag from there should orbit.
     if shot is None or place is None or is_end_on(camera, ray := shot.ray()):
         return
-    ends = floats([ray.origin, ray_tip(bench.snapshot.body, ray)])
+    ends = floats([ray.origin, ray_tip(model.snapshot.body, ray)])
 
     def dragged(end: int, drag: Drag) -> Scene:
         origin, tip = (point + drag.shift * (at == end) for at, point in enumerate(ends))
@@ -156,8 +149,8 @@ def _move_handles(setup: Setup, body: Body, zones: list[Zone], row: int, camera:
         return with_replaced(setup, (adjusting.moved(body, zone, shift, drag.decimals) for zone in zones))
 
     yield Handle("centre", "Move a zone", centre[None], theme().text, partial(dragged, None))
-    _, axes = body.character.frame(zones[-1], body.pose)
-    signs = np.where(body.character.offset_factors(zones[-1]) < 0, -1, 1)
+    axes = body.character.frame(zones[-1], body.pose).offset_axes
+    signs = np.where(floats(body.character.placement(zones[-1]).offset_factors) < 0, -1, 1)
     for letter, axis, ink in zip("XYZ", (axes * signs).T, _axis_inks(), strict=True):
         if _shows(camera, axis):
             grip = centre + axis * _ARM_PIXELS / camera.scale
@@ -173,16 +166,16 @@ def _resize_handles(
         body.worn.sizes[row],
         body.worn.axes[row].T,
     )
-    if shape == "box":
+    if not shape.is_round:
         grips = [(letter, part, axes[part]) for part, letter in enumerate("XYZ")]
     else:
         # The radius is gripped on the outline, where it shows at full length.
         across = (
             np.cross(axes[0], camera.sight)
-            if shape != "sphere" and _shows(camera, axes[0])
+            if "height" in shape.dimensions and _shows(camera, axes[0])
             else camera.axes[0]
         )
-        grips = [("r", 1, normalised(across)), *([] if shape == "sphere" else [("h", 0, axes[0])])]
+        grips = [("r", 1, normalised(across)), *([("h", 0, axes[0])] if "height" in shape.dimensions else [])]
 
     def dragged(part: int, axis: Floats, drag: Drag) -> Scene:
         factor = max(1 + drag.along(axis) / sizes[part], 0.02)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from rayscope.games.unreal2.pawn import pawn_of
 from rayscope.geometry.transforms import Floats, normalised, vec3
 from rayscope.hits.character import Body
-from rayscope.hits.damage import hit_order
 from rayscope.hits.zone import Zone
 from rayscope.scene.editing import LATEST_SHOT
 from rayscope.scene.rig_tables import Shot
@@ -19,7 +19,8 @@ def _before_body(body: Body, camera: Camera, pixel: Floats, direction: Floats) -
     """A point on the pixel's line of sight, a little way outside the body."""
     under = camera.unproject(pixel)
     fronts = [
-        solids.farthest(-camera.sight[None])[:, 0] for solids in (body.solids, body.character.collision)
+        solids.farthest(-camera.sight[None])[:, 0]
+        for solids in (body.solids, pawn_of(body.character).collision(body.character))
     ]
     nearest = ((np.concatenate([body.pose.positions, *fronts]) - under) @ camera.sight).min()
     return under + direction * float(nearest - 0.5 * body_size(body))
@@ -40,7 +41,9 @@ def zones_under(body: Body, camera: Camera, pixel: Floats) -> list[Zone]:
     """The nearest first."""
     origin = _before_body(body, camera, pixel, camera.sight)
     entries, _ = body.solids.spans(origin[None], camera.sight[None])
-    return [body.zones[row] for row in hit_order(entries)[:, 0] if not np.isnan(entries[row, 0])]
+    return [
+        body.zones[row] for row in np.argsort(entries[:, 0], kind="stable") if not np.isnan(entries[row, 0])
+    ]
 
 
 def joint_under(body: Body, camera: Camera, pixel: Floats, all_bones: bool) -> str | None:

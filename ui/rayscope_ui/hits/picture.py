@@ -7,20 +7,21 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QTransform
 
+from rayscope.games.unreal2.head_check import head_sphere
+from rayscope.games.unreal2.pawn import pawn_of
 from rayscope.geometry.solids import Solids
 from rayscope.geometry.transforms import Floats, floats, vec3
 from rayscope.hits.character import Body
 from rayscope.hits.coverage import DEFAULT_SIZE, Coverage, coverage
-from rayscope.hits.headshot import head_sphere
+from rayscope.hits.targets import targets
 from rayscope.hits.volley import Volley
 from rayscope.values import Vec3, figure
 from rayscope_ui.hits import body_painting as bodies
 from rayscope_ui.hits import shot_painting as shots
-from rayscope_ui.hits.bench import Bench, Snapshot
 from rayscope_ui.hits.camera import Camera
 from rayscope_ui.hits.canvas import Canvas, pen
 from rayscope_ui.hits.coverage_image import coloured, paint_legend
-from rayscope_ui.hits.handles import ray_tip
+from rayscope_ui.hits.snapshot import Picture, Snapshot
 from rayscope_ui.hits.solid_painting import paint_solids
 from rayscope_ui.theme import colour
 
@@ -44,15 +45,21 @@ def _screen_directions(camera: Camera) -> Floats:
     return np.concatenate([camera.axes[:2], -camera.axes[:2]])
 
 
-def framed(bench: Bench, camera: Camera) -> Camera:
+def _collision(body: Body) -> Solids:
+    """The cylinders that stand round the body, where the game tests them."""
+    gate = body.character.gate
+    return gate.solids if gate and gate.on_floor else body.worn.take(())
+
+
+def framed(picture: Picture, camera: Camera) -> Camera:
     """The camera that shows all of the body, and the shot's origin if that is near."""
-    snapshot, directions = bench.snapshot, _screen_directions(camera)
+    snapshot, directions = picture.snapshot, _screen_directions(camera)
     body = snapshot.body
     points = [bodies.body_points(body, directions)]
-    if bench.collision and body.character.actor.has_head_settings:
-        points.append(body.character.collision.farthest(directions).reshape(-1, 3))
-    if bench.page == "volley" and snapshot.volley:
-        points.append(points[0] + snapshot.volley.offsets[-1])
+    if picture.collision and body.character.actor.checks_head:
+        points.append(_collision(body).farthest(directions).reshape(-1, 3))
+    if picture.volley:
+        points.append(points[0] + picture.volley.offsets[-1])
     if snapshot.trace and np.linalg.norm(
         snapshot.trace.ray.origin - points[0].mean(axis=0)
     ) < 1.6 * bodies.body_size(body):
@@ -60,76 +67,76 @@ def framed(bench: Bench, camera: Camera) -> Camera:
     return camera.framing(np.concatenate(points))
 
 
-def paint_picture(canvas: Canvas, bench: Bench) -> None:
-    snapshot, look = bench.snapshot, canvas.look
+def paint_picture(canvas: Canvas, picture: Picture) -> None:
+    snapshot, look = picture.snapshot, canvas.look
     body = snapshot.body
-    volley = snapshot.volley if bench.page == "volley" else None
-    selected = [zone.index for zone in bench.zones]
+    volley, selected = picture.volley, picture.selected
     if not volley:
         columns = canvas.camera.project(bodies.body_points(body, _screen_directions(canvas.camera)))[:, 0]
         canvas.body_span = columns.min(), columns.max()
     bodies.paint_ground(canvas, body)
+    bodies.paint_sides(canvas, body)
     bodies.paint_axes(canvas)
-    if bench.collision and not volley:
+    if picture.collision and not volley:
         bodies.paint_wire(canvas, body.bounds, colour(look.muted, 0.16))
-        bodies.paint_wire(canvas, body.character.collision, colour(look.muted, 0.5), dashed=True)
+        bodies.paint_wire(canvas, _collision(body), colour(look.muted, 0.5), dashed=True)
     if len(body.bounds) and 0 in selected:
         bodies.paint_wire(canvas, body.bounds, QColor(look.text), width=1.5)
-    if bench.coverage and body.zones:
-        _paint_coverage(canvas, bench)
+    if picture.coverage and snapshot.targets.zones:
+        _paint_coverage(canvas, picture)
     elif volley:
         _paint_queue(canvas, volley)
     else:
         struck = (
-            [hit.zone.index for hit in snapshot.trace.hits]
-            if snapshot.trace and bench.tool == "shoot"
-            else []
+            [hit.zone.index for hit in snapshot.trace.hits] if snapshot.trace and picture.shooting else []
         )
-        bodies.paint_zones(canvas, body, snapshot.options.solids(body), struck, selected)
+        bodies.paint_zones(
+            canvas, body, snapshot.targets.solids.take(range(len(body.zones))), struck, selected
+        )
     if snapshot.server_body:
-        _paint_ghost(canvas, bench)
-    bare = not body.zones or bench.tool == "pose"
-    if bare or not (bench.coverage or volley):
+        _paint_ghost(canvas, picture)
+    bare = not body.zones or picture.posing
+    if bare or not (picture.coverage or volley):
         bodies.paint_skeleton(
-            canvas, body, bench.all_bones, colour(look.text, 0.85 if bare else 0.55), bold=bare
+            canvas, body, picture.all_bones, colour(look.text, 0.85 if bare else 0.55), bold=bare
         )
     _paint_sockets(canvas, body)
-    _paint_head(canvas, bench)
+    _paint_head(canvas, picture)
     if volley:
         _paint_volley(canvas, volley)
     elif snapshot.trace:
-        _paint_shot(canvas, bench)
-    if bench.tool == "pose" and bench.bone is not None:
-        canvas.dots(body.pose.positions[bench.bone], 5, look.accent, look.canvas)
+        _paint_shot(canvas, picture)
+    if picture.posing and picture.joint is not None:
+        canvas.dots(body.pose.positions[picture.joint], 5, look.accent, look.canvas)
         canvas.label(
-            body.pose.positions[bench.bone], body.character.rig.skeleton.bones[bench.bone], look.accent
+            body.pose.positions[picture.joint], body.character.rig.skeleton.bones[picture.joint], look.accent
         )
-    _paint_captions(canvas, bench)
+    _paint_captions(canvas, picture)
 
 
-def _paint_coverage(canvas: Canvas, bench: Bench) -> None:
-    snapshot, camera, painter = bench.snapshot, canvas.camera, canvas.painter
+def _paint_coverage(canvas: Canvas, picture: Picture) -> None:
+    snapshot, camera, painter = picture.snapshot, canvas.camera, canvas.painter
     result = seen_coverage(snapshot, camera)
-    shown = coloured(result, bench.coverage or "zone")
-    across, down = camera.on_screen(np.array([result.right, -result.up])) * result.side / result.size
-    corner = camera.project(result.centre) - (across + down) * result.size / 2
+    shown = coloured(result, picture.coverage or "zone")
+    across, down = camera.on_screen(result.grid.axes[:2]) * result.grid.step
+    corner = camera.project(result.grid.centre) - (across + down) * result.grid.size / 2
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
     painter.setTransform(QTransform(*across.tolist(), *down.tolist(), *corner.tolist()))
     painter.drawImage(0, 0, shown.image)
     painter.restore()
-    rows = [row for row, zone in enumerate(snapshot.body.zones) if zone in bench.zones]
+    rows = [row for row, zone in enumerate(snapshot.body.zones) if zone.index in picture.selected]
     bodies.paint_wire(canvas, snapshot.body.solids.take(rows), QColor(canvas.look.text), width=1.2)
     canvas.keep_clear(paint_legend(painter, shown, QPointF(10, 6)))
 
 
 def _paint_queue(canvas: Canvas, volley: Volley) -> None:
-    solids = volley.options.solids(volley.body)
+    solids = volley.targets.solids
     queue = Solids.joined([replace(solids, centres=solids.centres + offset) for offset in volley.offsets])
     styles = [
-        bodies.zone_style(canvas, zone, 1.0 if damage else 0.4)
+        bodies.zone_style(canvas, volley.body, zone, 1.0 if damage else 0.4)
         for damages in volley.zone_damage
-        for zone, damage in zip(volley.body.zones, damages, strict=True)
+        for zone, damage in zip(volley.targets.zones, damages, strict=True)
     ]
     paint_solids(canvas, queue, styles)
 
@@ -151,41 +158,45 @@ def _paint_sockets(canvas: Canvas, body: Body) -> None:
             canvas.label(origin, socket.name, canvas.look.violet)
 
 
-def _paint_ghost(canvas: Canvas, bench: Bench) -> None:
-    ghost, ink = bench.snapshot.server_body, canvas.look.violet
+def _paint_ghost(canvas: Canvas, picture: Picture) -> None:
+    ghost, ink = picture.snapshot.server_body, canvas.look.violet
     if ghost:
         bodies.paint_wire(
-            canvas, bench.snapshot.options.solids(ghost), colour(canvas.look.text, 0.5), dashed=True
+            canvas,
+            targets(ghost, picture.snapshot.options).solids,
+            colour(canvas.look.text, 0.5),
+            dashed=True,
         )
         bodies.paint_skeleton(canvas, ghost, False, colour(ink, 0.7))
 
 
-def _paint_head(canvas: Canvas, bench: Bench) -> None:
+def _paint_head(canvas: Canvas, picture: Picture) -> None:
     """The sphere in use. Online, also the one that follows the bone, to show how far they lie apart."""
-    snapshot = bench.snapshot
-    if snapshot.body.zones and bench.page != "head":
+    snapshot = picture.snapshot
+    if snapshot.body.zones and picture.focus != "head":
         return
+    pawn = pawn_of(snapshot.body.character)
     check = snapshot.trace and snapshot.trace.headshot
-    if check and bench.page == "head":
+    if check and picture.focus == "head":
         shots.paint_head_check(canvas, check)
     if snapshot.options.online:
-        animated = head_sphere(snapshot.body, replace(snapshot.options, online=False))
+        animated = head_sphere(pawn, snapshot.body, replace(snapshot.options, online=False))
         if not isinstance(animated, str):
             shots.paint_head_sphere(canvas, animated, "animated head", in_use=False)
-    sphere = head_sphere(snapshot.body, snapshot.options)
+    sphere = head_sphere(pawn, snapshot.body, snapshot.options)
     if not isinstance(sphere, str):
         shots.paint_head_sphere(canvas, sphere, "online head" if snapshot.options.online else "", in_use=True)
 
 
-def _paint_shot(canvas: Canvas, bench: Bench) -> None:
-    result = bench.snapshot.trace
+def _paint_shot(canvas: Canvas, picture: Picture) -> None:
+    result = picture.snapshot.trace
     if result is None:
         return
-    shots.paint_ray(canvas, result.ray, ray_tip(result.body, result.ray))
-    shots.paint_hits(canvas, result, numbered=bench.tool == "shoot")
-    if bench.tool == "shoot" and bench.page == "trace":
+    shots.paint_ray(canvas, result.ray, shots.ray_tip(result.body, result.ray))
+    shots.paint_hits(canvas, result, numbered=picture.shooting)
+    if picture.shooting and picture.focus == "passing":
         for passing in (*result.hits, *result.misses):
-            if passing.zone in bench.zones[-1:]:
+            if result.body.zones and passing.zone.index in picture.selected[-1:]:
                 shots.paint_passing(canvas, passing)
 
 
@@ -197,16 +208,16 @@ def paint_keyboard_aim(canvas: Canvas) -> None:
     canvas.painter.drawEllipse(canvas.area.center(), 5, 5)
 
 
-def _paint_captions(canvas: Canvas, bench: Bench) -> None:
-    snapshot = bench.snapshot
+def _paint_captions(canvas: Canvas, picture: Picture) -> None:
+    snapshot = picture.snapshot
     captions = {
         "Dashed: the server's pose": snapshot.server_body,
-        "Dashed, upright: the collision": bench.collision
-        and len(snapshot.body.character.collision)
-        and bench.page != "volley",
+        "Dashed, upright: the collision": picture.collision
+        and len(_collision(snapshot.body))
+        and not picture.volley,
         "Spheres: zones as the distance test sees them": snapshot.options.test == "distance"
         and snapshot.body.zones,
-        "Stand-in skeleton (approximate)": snapshot.body.character.rig.is_standin,
+        "Stand-in skeleton (approximate)": snapshot.body.character.rig.stand_in,
     }
     text = "\n".join(caption for caption, applies in captions.items() if applies)
     area = QRectF(canvas.area).adjusted(10, 0, 0, -6)

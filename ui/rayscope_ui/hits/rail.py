@@ -1,5 +1,6 @@
 """The buttons beside the viewport: tools, standard views and the coverage map."""
 
+import dataclasses
 from collections.abc import Callable
 from functools import partial
 
@@ -7,14 +8,14 @@ from PySide6.QtGui import QAction, QPalette
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from rayscope.scene.rig_tables import CoverageColours
-from rayscope_ui.hits.bench import Bench, Tool
 from rayscope_ui.hits.coverage_image import TITLES
+from rayscope_ui.hits.view_model import Tool, ViewModel
 from rayscope_ui.hits.viewport import Viewport
 from rayscope_ui.widgets.controls import ToolButton, action, column, fill, plain_tip
 from rayscope_ui.widgets.fields import Choice
 
 _NAVIGATION = "Drag to orbit, right-drag to pan, wheel to zoom."
-_SELECTING = "Click a zone to select it, again for the one behind, Ctrl+click for several."
+_SELECTING = "Click a zone to select it, again for the one behind, {several} for several."
 HINTS: dict[Tool, str] = {
     "shoot": f"Click the body to fire, and drag a ray by its ends. {_NAVIGATION}",
     "move": f"{_SELECTING} Drag its centre or an axis to move it. {_NAVIGATION}",
@@ -41,15 +42,15 @@ _VIEWS = {"front": (0, 0, "1"), "side": (90, 0, "2"), "top": (0, 90, "3")}
 
 
 class Rail(QWidget):
-    def __init__(self, bench: Bench, viewport: Viewport) -> None:
+    def __init__(self, model: ViewModel, viewport: Viewport) -> None:
         super().__init__()
-        self._bench = bench
+        self._model = model
         self._entries: dict[str, QAction] = {}
         self._last_colours: CoverageColours = "zone"
         self.setFixedWidth(112)
         self.setBackgroundRole(QPalette.ColorRole.Base)
         self._tools = {
-            tool: self._button(f"tool_{tool}", tool.title(), tip, tool, key, partial(bench.show, tool=tool))
+            tool: self._button(f"tool_{tool}", tool.title(), tip, tool, key, partial(self._take_up, tool))
             for tool, (key, tip) in _TOOLS.items()
         }
         views = [
@@ -78,7 +79,9 @@ class Rail(QWidget):
         self._colours = Choice(TITLES)
         self._colours.setObjectName("coverage_colours")
         self._colours.setToolTip(plain_tip("What the map's colours show"))
-        self._colours.edited.connect(lambda colours: bench.show(coverage=colours))
+        self._colours.edited.connect(
+            lambda colours: model.show(dataclasses.replace(model.state, coverage=colours))
+        )
         for button in (*self._tools.values(), self._coverage):
             button.setCheckable(True)
             self._entries[button.objectName()].setCheckable(True)
@@ -102,14 +105,21 @@ class Rail(QWidget):
     def menu_actions(self) -> list[QAction]:
         return list(self._entries.values())
 
+    def _take_up(self, tool: Tool) -> None:
+        self._model.show(dataclasses.replace(self._model.state, tool=tool))
+
     def _toggle_coverage(self) -> None:
-        self._bench.show(coverage=None if self._bench.coverage else self._last_colours)
+        self._model.show(
+            dataclasses.replace(
+                self._model.state, coverage=None if self._model.state.coverage else self._last_colours
+            )
+        )
 
     def refresh(self) -> None:
-        checked = {button: tool == self._bench.tool for tool, button in self._tools.items()}
-        for button, on in (checked | {self._coverage: self._bench.coverage is not None}).items():
+        checked = {button: tool == self._model.state.tool for tool, button in self._tools.items()}
+        for button, on in (checked | {self._coverage: self._model.state.coverage is not None}).items():
             button.setChecked(on)
             self._entries[button.objectName()].setChecked(on)
-        self._last_colours = self._bench.coverage or self._last_colours
-        self._colours.setVisible(self._bench.coverage is not None)
-        self._colours.show_value(self._bench.coverage)
+        self._last_colours = self._model.state.coverage or self._last_colours
+        self._colours.setVisible(self._model.state.coverage is not None)
+        self._colours.show_value(self._model.state.coverage)

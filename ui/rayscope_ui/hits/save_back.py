@@ -1,5 +1,6 @@
 """Saving into the game's files: the diff first, then the write."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 
@@ -7,8 +8,9 @@ from PySide6.QtGui import QColor, QSyntaxHighlighter
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QWidget
 
 from rayscope.errors import InputError
-from rayscope.formats.patch import apply_patches
-from rayscope.games.write_back import SavePlan
+from rayscope.formats.patch import Patch, apply_patches
+from rayscope.games.file_format import SavePlan
+from rayscope.games.registry import read_asset
 from rayscope.scene import saving_back
 from rayscope.scene.model import Scene
 from rayscope_ui.document import Document
@@ -28,14 +30,25 @@ class _DiffColours(QSyntaxHighlighter):
         self.setFormat(0, len(text), QColor(ink))
 
 
+def _scene_holds_changes(document: Document) -> bool:
+    saved = document.saved_setup
+    return bool(document.path and saved and (saved.settings.zones or saved.settings.actor.given()))
+
+
+def _described(patch: Patch, document: Document) -> str:
+    """Its whole path, since one tree may hold dozens of files of one name."""
+    readers = [file.path for file in document.setup.files if patch.path in file.sources]
+    path = os.path.normpath(patch.path.absolute())
+    included = readers and patch.path not in readers
+    return f"{path}\n{readers[0].name} includes this file, and other models may too." if included else path
+
+
 class DiffDialog(QDialog):
     def __init__(self, parent: QWidget, plan: SavePlan, document: Document) -> None:
         super().__init__(parent)
         self.setWindowTitle("Save into files")
         self.resize(900, 440)
-        diff = QPlainTextEdit(
-            document.short("\n".join(patch.diff() for patch in plan.patches)), readOnly=True
-        )
+        diff = QPlainTextEdit("\n".join(patch.diff() for patch in plan.patches), readOnly=True)
         diff.setObjectName("diff")
         diff.setTabChangesFocus(True)
         self._colours = _DiffColours(diff.document())
@@ -45,13 +58,17 @@ class DiffDialog(QDialog):
         ]
         if document.is_sample:
             notes.append("This is a sample, so you will be asked where to keep your own copy of it.")
+        elif _scene_holds_changes(document):
+            notes.append("The scene is saved too, since the changes that it holds move into the files.")
         buttons = QDialogButtonBox(
             QDialogButtonBox.StandardButton.Save | QDialogButtonBox.StandardButton.Cancel
         )
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
-        names = " and ".join(patch.path.name for patch in plan.patches)
-        heading = Label(f"These lines of {names} will change, and nothing else.", wrap=True)
+        lines = [_described(patch, document) for patch in plan.patches]
+        heading = Label(
+            "\n".join(["These lines will change, and nothing else.", *lines]), name="diff_files", wrap=True
+        )
         footing = [Label("\n".join(notes), "warning", wrap=True)] if notes else []
         fill(self, column(heading, (diff, 1), *footing, buttons, margins=(12, 12), spacing=10))
         buttons.button(QDialogButtonBox.StandardButton.Save).setFocus()
@@ -64,7 +81,7 @@ def save_into_files(parent: QWidget, document: Document, stamped: Callable[[Scen
             dialogs.show_note(
                 parent,
                 "\n".join(
-                    ["There is no change that the .uc or .qc could hold.", *plan.unsaved[:_MOST_UNSAVED]]
+                    ["There is no change that the game's files could hold.", *plan.unsaved[:_MOST_UNSAVED]]
                 ),
             )
             return
@@ -78,16 +95,14 @@ def save_into_files(parent: QWidget, document: Document, stamped: Callable[[Scen
                 return
             save_own_copy(document, own_copy, stamped(document.scene))
             plan = saving_back.plan(document.setup)
-        before = document.setup
+        before, save_scene = document.setup, own_copy or _scene_holds_changes(document)
         apply_patches(plan.patches)
-        document.reload()
-        document.edit(saving_back.after_saving(before, document.setup), "Save into files")
-        if saving_back.renumbers(before):
-            # Earlier steps name zones by numbers that now mean other zones.
-            document.forget_history()
-        if own_copy:
-            # Or the copy would keep these values as overrides, and hide later edits of the files.
-            document.save(own_copy, stamped(document.scene))
+        files = tuple(read_asset(file.path, file.encoding) for file in before.files)
+        unchanged = saving_back.without_changes(document.first_scene)
+        document.rebase(files, saving_back.Rebase(before, files), unchanged)
+        if save_scene and document.path:
+            # Or it would keep these values as overrides, and hide later edits of the files.
+            document.save(document.path, stamped(document.scene))
     except InputError as error:
         dialogs.show_error(parent, str(error))
         return

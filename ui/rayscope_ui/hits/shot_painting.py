@@ -7,12 +7,15 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor
 
 from rayscope.geometry.ray import Ray
+from rayscope.geometry.shapes import SPHERE
 from rayscope.geometry.solids import Solids
 from rayscope.geometry.transforms import Floats, floats
-from rayscope.hits.headshot import HeadCheck, HeadSphere
+from rayscope.hits.actor import HeadCheck, HeadSphere
+from rayscope.hits.character import Body
 from rayscope.hits.trace import Miss, Passing, Trace
 from rayscope.hits.volley import Volley
 from rayscope.values import figure
+from rayscope_ui.hits.body_painting import body_size
 from rayscope_ui.hits.camera import Camera
 from rayscope_ui.hits.canvas import DASHED, Canvas, pen, polygon
 from rayscope_ui.hits.colours import zone_colour
@@ -26,6 +29,13 @@ _MOST_BADGES = 12
 
 def is_end_on(camera: Camera, ray: Ray) -> bool:
     return math.hypot(*camera.on_screen(ray.direction)) < _END_ON * camera.scale
+
+
+def ray_tip(body: Body, ray: Ray) -> Floats:
+    """The ray's end or, if it has none, a point a little past the body."""
+    if math.isfinite(ray.length):
+        return ray.at(ray.length)
+    return ray.at(ray.nearest(body.pose.positions.mean(axis=0)) + 0.6 * body_size(body))
 
 
 def _visible_part(camera: Camera, ray: Ray) -> Floats:
@@ -105,7 +115,7 @@ def paint_passing(canvas: Canvas, passing: Passing) -> None:
 def sphere_solid(sphere: HeadSphere, up: Floats) -> Solids:
     """With its X upward, so that its seam is drawn as the equator."""
     axes = np.roll(np.eye(3), int(np.abs(up).argmax()), axis=0)
-    return Solids(("sphere",), sphere.centre[None], axes[None], floats([(0, sphere.radius, sphere.radius)]))
+    return Solids.of(SPHERE, sphere.centre, axes, (0, sphere.radius, sphere.radius))
 
 
 def paint_head_sphere(canvas: Canvas, sphere: HeadSphere, text: str, *, in_use: bool) -> None:

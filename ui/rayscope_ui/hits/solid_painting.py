@@ -12,13 +12,11 @@ from rayscope.geometry.solids import Solids
 from rayscope.geometry.transforms import Floats
 from rayscope_ui.hits.canvas import Canvas, polygon
 from rayscope_ui.hits.colours import blend
+from rayscope_ui.theme import colour
 
 # Half a step off the axes, so that an edge along the screen gets both its corners.
 _ANGLES = (np.arange(48) + 0.5) * math.tau / 48
 _CIRCLE = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], axis=1)
-_HALF_TURN = np.linspace(-math.pi / 2, math.pi / 2, 17)
-_HALF_CIRCLE = np.stack([np.cos(_HALF_TURN), np.sin(_HALF_TURN)], axis=1)
-_CORNERS = np.array([[1, 1], [1, -1], [-1, -1], [-1, 1]])
 _LIGHT = np.array([-0.45, 0.6, -0.66])
 """Toward the light, in the camera's axes: from above the viewer's left shoulder."""
 
@@ -46,43 +44,31 @@ def paint_solids(canvas: Canvas, solids: Solids, styles: Sequence[Style]) -> Non
     camera, painter = canvas.camera, canvas.painter
     outlines = camera.project(solids.farthest(_CIRCLE @ camera.axes[:2]))
     centres = camera.project(solids.centres)
-    # Each solid's half axes on the screen, (n, 3, 2), and how they face the viewer and the light.
-    turned = solids.axes.swapaxes(1, 2)
-    halves = camera.on_screen(turned * solids.sizes[..., None])
-    away, lit = turned @ camera.sight, turned @ (_LIGHT @ camera.axes)
+    sights, lights = camera.sight @ solids.axes, _LIGHT @ camera.axes @ solids.axes
+    to_pixels = camera.on_screen(solids.axes.swapaxes(1, 2))
     for row in np.argsort(-solids.centres @ camera.sight, kind="stable").tolist():
-        shape, style, centre = solids.shapes[row], styles[row], centres[row]
-        if shape == "box":
-            for axis in range(3):
-                near = -1 if away[row, axis] > 0 else 1
-                face = centre + near * halves[row, axis] + _CORNERS @ np.delete(halves[row], axis, axis=0)
-                _draw(painter, face, style, style.fill and _shade(style.fill, near * lit[row, axis] - 0.2))
-            continue
-        radius = solids.sizes[row, 1] * camera.scale
-        _draw(
-            painter,
-            outlines[row],
-            style,
-            style.fill and _round_brush(shape, style.fill, centre, halves[row, 0], radius),
-        )
-        near = -1 if away[row, 0] > 0 else 1
-        if shape == "cylinder":
-            cap = centre + near * halves[row, 0] + _CIRCLE @ halves[row, 1:]
-            _draw(painter, cap, style, style.fill and _shade(style.fill, 0.45 + 0.4 * near * lit[row, 0]))
-        elif shape == "capsule" or style.fill is None:
-            # The visible half of each seam between the tube and a cap. A sphere's two are its equator.
-            y, z = -away[row, 1:] / (math.hypot(*away[row, 1:]) or 1.0)
-            seam = _HALF_CIRCLE @ np.array([[y, z], [-z, y]]) @ halves[row, 1:]
-            painter.setPen(
-                QPen(blend(style.outline.color(), style.outline.color(), 0, 0.4), 1, style.outline.style())
+        shape, size, style, centre = solids.shapes[row], solids.sizes[row], styles[row], centres[row]
+        if shape.is_round:
+            half_axis, radius = to_pixels[row, 0] * size[0], size[1] * camera.scale
+            _draw(
+                painter,
+                outlines[row],
+                style,
+                style.fill and _round_brush(style.fill, centre, half_axis, radius),
             )
-            for end in (1, -1) if shape == "capsule" else (0,):
-                painter.drawPolyline(polygon(centre + end * halves[row, 0] + seam))
+        faces, seams = shape.outline(size, sights[row])
+        for corners, normal in faces:
+            light = normal @ lights[row]
+            light = 0.45 + 0.4 * light if shape.is_round else light - 0.2
+            _draw(painter, centre + corners @ to_pixels[row], style, style.fill and _shade(style.fill, light))
+        painter.setPen(QPen(colour(style.outline.color(), 0.4), 1, style.outline.style()))
+        for seam in seams:
+            painter.drawPolyline(polygon(centre + seam @ to_pixels[row]))
 
 
-def _round_brush(shape: str, fill: QColor, centre: Floats, half_axis: Floats, radius: float) -> QBrush:
+def _round_brush(fill: QColor, centre: Floats, half_axis: Floats, radius: float) -> QBrush:
     middle, length = QPointF(*centre.tolist()), math.hypot(*half_axis)
-    if shape == "sphere" or length < 1:
+    if length < 1:
         glow = QRadialGradient(middle, radius, middle - QPointF(radius, radius) * 0.35)
         return _shaded(glow, fill, ((0, 0.8), (0.7, 0), (1, -0.55)))
     across = QPointF(-half_axis[1], half_axis[0]) * (radius / length)

@@ -1,18 +1,21 @@
 """The Hitpoints tab: it lays out the views, and keeps them in step with the document."""
 
-from functools import partial
+import dataclasses
 
 from msgspec.structs import replace
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QAction, QFocusEvent, QPalette
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
+from rayscope.errors import InputError
+from rayscope.games.unreal2.pawn import RULES, pawn_of
 from rayscope.hits.verdict import same_outcome, verdict
 from rayscope.scene.editing import at_moment, with_rig
 from rayscope.scene.model import Scene
+from rayscope.scene.saving_back import actor_file
 from rayscope.values import figure
 from rayscope_ui.document import Document
-from rayscope_ui.hits.bench import Bench, Tool
+from rayscope_ui.hits.blend_bar import BlendBar
 from rayscope_ui.hits.pages.audit import AuditPage
 from rayscope_ui.hits.pages.game import GamePage
 from rayscope_ui.hits.pages.head import HeadPage
@@ -31,13 +34,15 @@ from rayscope_ui.hits.panels.volley import VolleyPanel
 from rayscope_ui.hits.panels.zone import ZonePanel
 from rayscope_ui.hits.rail import HINTS, PROMPTS, Rail
 from rayscope_ui.hits.strip import Strip
+from rayscope_ui.hits.view_model import Tool, ViewModel
 from rayscope_ui.hits.viewport import Viewport
 from rayscope_ui.hits.zone_actions import ZoneActions
 from rayscope_ui.tab import Tab
-from rayscope_ui.theme import font
+from rayscope_ui.theme import SMALL_FONT_SIZE, font
 from rayscope_ui.widgets.controls import Line, action, button, column, fill, plain_tip, row
 from rayscope_ui.widgets.fields import Choice, Switch, commit_typing
 from rayscope_ui.widgets.form import SidePanel
+from rayscope_ui.widgets.keys import click_name
 from rayscope_ui.widgets.notices import Notices
 from rayscope_ui.widgets.timeline import Timeline
 
@@ -47,12 +52,12 @@ _RESULTS_HEIGHT = 206
 class HitsTab(Tab):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.bench = bench = Bench(self, document, self.playback)
-        self.viewport = Viewport(bench)
-        self._zone_actions = ZoneActions(self, bench)
+        self.model = model = ViewModel(self, document, self.playback)
+        self.viewport = Viewport(model)
+        self._zone_actions = ZoneActions(self, model)
         self._notices = Notices("hits_warnings")
         self._shot_log: str | None = None
-        self._tool: Tool = bench.tool
+        self._tool: Tool = model.state.tool
         splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
         splitter.addWidget(self._build_stage())
         splitter.addWidget(self._build_pages())
@@ -61,16 +66,18 @@ class HitsTab(Tab):
         splitter.setSizes([2 * _RESULTS_HEIGHT, _RESULTS_HEIGHT])
         fill(self, row((column(self._notices, (splitter, 1)), 1), self._build_panel(), spacing=0))
         self._build_menus()
-        bench.changed.connect(self.request_refresh)
+        model.changed.connect(self.request_refresh)
         self.playback.moved.connect(self._show_instant)
         self.viewport.camera_moved.connect(self._show_camera)
 
     def _build_stage(self) -> QWidget:
-        self._rail, self._strip = Rail(self.bench, self.viewport), Strip(self.bench)
+        self._rail, self._strip = Rail(self.model, self.viewport), Strip(self.model)
         self._verdict, self._server_verdict = Line(name="verdict"), Line(name="server_verdict")
         self._verdict.setFont(font(14, bold=True))
         self._server_verdict.setFont(font(14, bold=True))
-        verdicts = column(self._verdict, self._server_verdict, margins=(10, 5), spacing=2)
+        self._basis, self._blend = Line(name="rests_on"), BlendBar(self.model)
+        self._basis.setFont(font(SMALL_FONT_SIZE + 1))
+        verdicts = column(self._verdict, self._server_verdict, self._basis, margins=(10, 5), spacing=2)
         stage = row(self._rail, (column(verdicts, (self.viewport, 1)), 1), spacing=0)
         stage.setBackgroundRole(QPalette.ColorRole.Base)
         stage.setAutoFillBackground(True)
@@ -82,18 +89,19 @@ class HitsTab(Tab):
         timeline = Timeline("hits", self.playback, self._describe_time, self._strip)
         return column(
             (stage, 1),
+            self._blend,
             row(column(self._clip, None, margins=(0, 3)), (timeline, 1), margins=(6, 0), spacing=0),
         )
 
     def _build_pages(self) -> QWidget:
-        bench = self.bench
+        model = self.model
         self._pages: dict[str, Page] = {
-            "trace": TracePage(bench),
-            "head": HeadPage(bench),
-            "zones": ZonesPage(bench, self.viewport),
-            "volley": VolleyPage(bench),
-            "audit": AuditPage(bench, self.viewport),
-            "game": GamePage(bench),
+            "trace": TracePage(model),
+            "head": HeadPage(model),
+            "zones": ZonesPage(model, self.viewport),
+            "volley": VolleyPage(model),
+            "audit": AuditPage(model, self.viewport),
+            "game": GamePage(model),
         }
         self._results = QTabWidget()
         self._results.setObjectName("hits_pages")
@@ -103,7 +111,7 @@ class HitsTab(Tab):
         return self._results
 
     def _build_panel(self) -> QWidget:
-        bench = self.bench
+        model = self.model
         self._squared = Switch("Squared radius")
         self._squared.setObjectName("squared_radius")
         self._squared.setToolTip(
@@ -117,21 +125,21 @@ class HitsTab(Tab):
         self._save = button(
             "save_back",
             "Save into files…",
-            "Write the changes into the .uc or .qc, after a diff",
+            "Write the changes into the game's own files, after a diff",
             self._save_back,
         )
         self._panels: dict[str, Panel] = {
-            "map": BoneMapPanel(bench),
-            "shots": ShotsPanel(bench),
-            "volley": VolleyPanel(bench),
-            "zone": ZonePanel(bench, self._zone_actions),
-            "head": HeadPanel(bench),
-            "damage": DamagePanel(bench),
-            "collision": CollisionPanel(bench),
-            "server": ServerPanel(bench),
-            "joint": JointPanel(bench),
-            "sockets": SocketPanel(bench),
-            "rig": RigPanel(bench),
+            "map": BoneMapPanel(model),
+            "shots": ShotsPanel(model),
+            "volley": VolleyPanel(model),
+            "zone": ZonePanel(model, self._zone_actions),
+            "head": HeadPanel(model),
+            "damage": DamagePanel(model),
+            "collision": CollisionPanel(model),
+            "server": ServerPanel(model),
+            "joint": JointPanel(model),
+            "sockets": SocketPanel(model),
+            "rig": RigPanel(model),
         }
         return SidePanel(row(self._squared, None, self._save, margins=(6, 0)), *self._panels.values())
 
@@ -141,9 +149,9 @@ class HitsTab(Tab):
             ("all_bones", "All bo&nes", "B"),
             ("collision", "B&ounds and collision", "O"),
         ):
-            self._toggles[name] = action(self, name, text, partial(self._toggle, name), keys)
+            self._toggles[name] = action(self, name, text, self._toggle, keys)
             self._toggles[name].setCheckable(True)
-        save_back = action(self, "save_back", "Save into &files (.uc, .qc)…", self._save_back, "Ctrl+G")
+        save_back = action(self, "save_back", "Save into &files…", self._save_back, "Ctrl+G")
         self.menu_actions = {
             "File": [save_back, self._zone_actions.export],
             "Edit": self._zone_actions.edit_menu,
@@ -155,30 +163,36 @@ class HitsTab(Tab):
         self.viewport.setFocus()
 
     def restore(self, scene: Scene) -> None:
-        bench, character = self.bench, self.document.setup.character
-        bench.restore()
+        model, character = self.model, self.document.setup.character
+        model.restore()
         self.viewport.restore(scene.view.camera)
-        only_head = character.actor.has_head_settings and not character.zones
+        only_head = character.actor.checks_head and not character.zones
         if scene.view.page not in self._pages:
-            bench.page = "game" if scene.shot_log else "head" if only_head else "trace"
-        self._shot_log, self._tool = scene.shot_log, bench.tool
-        wanted = {"zone": not only_head and bench.page != "volley", "head": bench.page == "head"}
+            self._open_page("game" if scene.shot_log else "head" if only_head else "trace")
+        self._shot_log, self._tool = scene.shot_log, model.state.tool
+        wanted = {"zone": not only_head and model.state.page != "volley", "head": model.state.page == "head"}
         for name, panel in self._panels.items():
             panel.section.expand(wanted.get(name, name in ("map", "shots", "volley")))
 
+    def _open_page(self, page: str) -> None:
+        """Within a refresh, which shows it."""
+        self.model.state = dataclasses.replace(self.model.state, page=page)
+
     def stamp(self, scene: Scene) -> Scene:
-        bench = self.bench
+        model = self.model
         view = replace(
             scene.view,
             camera=self.viewport.settings,
-            shot=bench.shot_place or 0,
-            zones=tuple(zone.index for zone in bench.zones),
-            page=bench.page if bench.page != "trace" or scene.view.page or scene.shot_log else None,
-            coverage=bench.coverage,
-            all_bones=bench.all_bones,
-            collision=bench.collision,
+            shot=model.shot_place or 0,
+            zones=tuple(zone.index for zone in model.zones),
+            page=model.state.page
+            if model.state.page != "trace" or scene.view.page or scene.shot_log
+            else None,
+            coverage=model.state.coverage,
+            all_bones=model.state.all_bones,
+            collision=model.state.collision,
         )
-        return at_moment(replace(scene, view=view), bench.setup, bench.moment)
+        return at_moment(replace(scene, view=view), model.setup, model.moment)
 
     def views(self) -> dict[str, QWidget]:
         return {"viewport": self.viewport, **self._pages}
@@ -187,33 +201,55 @@ class HitsTab(Tab):
         self.viewport.frame_all()
 
     def refresh(self) -> None:
-        bench, setup = self.bench, self.document.setup
+        model, setup = self.model, self.document.setup
         self.viewport.hold_still()
-        bench.follow_document()
+        model.follow_document()
         if setup.scene.shot_log != self._shot_log:
             self._shot_log = setup.scene.shot_log
-            bench.page = "game" if self._shot_log else bench.page
+            self._open_page("game" if self._shot_log else model.state.page)
         self._unfold_for_tool()
-        self._results.setCurrentWidget(self._pages[bench.page])
+        self._results.setCurrentWidget(self._pages[model.state.page])
         self._clip.set_options(clip_options(setup.character.rig))
-        self._clip.show_value(bench.clip.name if bench.clip else "")
+        self._clip.show_value(model.clip.name if model.clip else "")
         self._squared.show_value(setup.settings.squared_radius)
-        self._save.setVisible(setup.zone_set.file is not None)
+        self._show_game()
         self._save.setEnabled(bool(setup.settings.zones or setup.settings.actor.given()))
         for name, toggle in self._toggles.items():
-            toggle.setChecked(getattr(bench, name))
+            toggle.setChecked(getattr(model.state, name))
         self._rail.refresh()
         self._strip.refresh()
+        self._blend.refresh()
         self._zone_actions.refresh()
         for panel in self._panels.values():
             panel.refresh()
-        self._notices.show_warnings([self.document.short(warning) for warning in setup.warnings])
-        self.show_hint(HINTS[bench.tool])
+        self._notices.show_warnings(
+            [self.document.short(warning) for warning in setup.warnings_in(model.clip)]
+        )
+        self.show_hint(HINTS[model.state.tool].format(several=click_name("Ctrl")))
         self._show_instant()
+
+    def _show_game(self) -> None:
+        """Controls that only some games have are in sight only for those."""
+        setup = self.model.setup
+        character, has_class = setup.character, bool(actor_file(setup.files) or setup.settings.actor.given())
+        has_class |= character.rig.stand_in
+        heads = has_class and RULES[pawn_of(character).rules].checks_head
+        self._squared.setVisible(character.squared_radius or (has_class and character.format.may_be_squared))
+        self._save.setVisible(setup.zone_file is not None)
+        self._panels["collision"].setVisible(has_class)
+        self._panels["head"].setVisible(heads)
+        with QSignalBlocker(self._results):
+            self._results.setTabVisible(
+                list(self._pages).index("head"), heads or self.model.state.page == "head"
+            )
+        self._basis.show_text(
+            f"Rests on {'; '.join(character.rests_on)}" if character.rests_on else "", "muted"
+        )
+        self._basis.setVisible(bool(character.rests_on))
 
     def _unfold_for_tool(self) -> None:
         """A tool that is taken up brings the numbers that it changes into sight."""
-        before, self._tool = self._tool, self.bench.tool
+        before, self._tool = self._tool, self.model.state.tool
         posing = self._tool == "pose"
         if before != self._tool and (before == "pose" or self._tool != "shoot"):
             self._panels["joint"].section.expand(posing)
@@ -221,19 +257,19 @@ class HitsTab(Tab):
 
     def _show_instant(self) -> None:
         """All that moves with the playhead."""
-        snapshot = self.bench.snapshot
+        snapshot = self.model.snapshot
         self.viewport.hold_still()
         self.viewport.follow()
         self.viewport.update()
-        self._pages[self.bench.page].refresh()
+        self._pages[self.model.state.page].refresh()
         result, server = snapshot.trace, snapshot.server_trace
         self._server_verdict.setVisible(server is not None)
         if result is None:
-            bare = snapshot.is_bare and self.bench.tool != "pose"
+            bare = snapshot.body.character.is_bare and self.model.state.tool != "pose"
             self._verdict.show_text(
-                "No zones yet: press “Fit zones”" if bare else PROMPTS[self.bench.tool], "muted"
+                "No zones yet: press “Fit zones”" if bare else PROMPTS[self.model.state.tool], "muted"
             )
-        elif self.bench.page == "volley" and snapshot.volley:
+        elif self.model.state.page == "volley" and snapshot.volley:
             self._verdict.show_text(f"{figure(snapshot.volley.damage)} damage from the volley")
         else:
             text = "  ·  ".join((verdict(result), *result.warnings))
@@ -245,23 +281,31 @@ class HitsTab(Tab):
             self._server_verdict.show_text(f"Server: {verdict(server)}", "muted" if same else "bad")
 
     def _show_camera(self) -> None:
-        if self.bench.page == "zones":
+        if self.model.state.page == "zones":
             self._pages["zones"].refresh()
 
     def _describe_time(self, time: float) -> str:
-        clip = self.bench.clip
+        clip = self.model.clip
         return f"frame {clip.frame_at(time)} / {clip.frames - 1}  ·  {time:.2f} s" if clip else "frame 0 / 0"
 
-    def _toggle(self, name: str) -> None:
-        self.bench.show(**{name: not getattr(self.bench, name)})
+    def _toggle(self) -> None:
+        all_bones, collision = (self._toggles[name].isChecked() for name in ("all_bones", "collision"))
+        self.model.show(dataclasses.replace(self.model.state, all_bones=all_bones, collision=collision))
 
     def _choose_clip(self, name: str) -> None:
-        self.bench.go_to((self.bench.setup.character.rig.clip(name) if name else None, 0.0))
+        rig = self.model.setup.character.rig
+        try:
+            # A sequence's file is parsed when it first plays, so this is where a damaged one shows.
+            rig.pose(clip := rig.clip(name) if name else None)
+        except InputError as error:
+            self.document.refuse(str(error))
+        else:
+            self.model.go_to((clip, 0.0))
 
     def _turn_page(self, place: int) -> None:
-        before, page = self.bench.page, list(self._pages)[place]
+        before, page = self.model.state.page, list(self._pages)[place]
         if page != before:
-            self.bench.show(page=page)
+            self.model.show(dataclasses.replace(self.model.state, page=page))
             if page == "head":
                 self._panels["head"].section.expand()
             if "volley" in (before, page):

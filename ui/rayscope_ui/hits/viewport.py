@@ -1,5 +1,6 @@
 """The 3D view: it holds the camera, and turns the mouse and the keys into intent."""
 
+import dataclasses
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -21,13 +22,14 @@ from rayscope.geometry.transforms import Floats, floats, vec3
 from rayscope.scene.model import Scene
 from rayscope.scene.rig_tables import CameraSettings
 from rayscope.values import LARGEST, decimals_for, figure, rounded
-from rayscope_ui.hits.bench import Bench
 from rayscope_ui.hits.body_painting import body_size, shown_bones
 from rayscope_ui.hits.camera import Camera
 from rayscope_ui.hits.canvas import Canvas
+from rayscope_ui.hits.colours import zone_kind
 from rayscope_ui.hits.handles import Drag, Handle, handle_at, handles, paint_handles
 from rayscope_ui.hits.picking import joint_under, shot_through, zones_under
 from rayscope_ui.hits.picture import framed, paint_keyboard_aim, paint_picture
+from rayscope_ui.hits.view_model import ViewModel
 from rayscope_ui.theme import theme
 from rayscope_ui.widgets.controls import plain_tip
 from rayscope_ui.widgets.steering import ARROWS, ZOOM_KEYS, notches
@@ -59,7 +61,7 @@ def _pixel(position: QPointF) -> Floats:
 class Viewport(QWidget):
     camera_moved = Signal()
 
-    def __init__(self, bench: Bench) -> None:
+    def __init__(self, model: ViewModel) -> None:
         super().__init__()
         self.setObjectName("viewport")
         self.setAccessibleName("3D view")
@@ -67,7 +69,7 @@ class Viewport(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMouseTracking(True)
         self.setMinimumSize(200, 160)
-        self._bench = bench
+        self._model = model
         self.settings = CameraSettings()
         self._press: _Press | None = None
         self._hovered: str | None = None
@@ -77,12 +79,12 @@ class Viewport(QWidget):
         """The camera last drawn with."""
         self._followed: Floats | None = None
         self._travel: tuple[object, bool] = None, False
-        bench.outgrown.connect(self.frame_all)
+        model.outgrown.connect(self.frame_all)
 
     @property
     def camera(self) -> Camera:
         settings = self.settings
-        rig, pixels = self._bench.setup.character.rig, (self.width(), self.height())
+        rig, pixels = self._model.setup.character.rig, (self.width(), self.height())
         camera = Camera(
             rig,
             settings.yaw,
@@ -92,7 +94,7 @@ class Viewport(QWidget):
             pixels,
         )
         if settings.target is None or settings.height is None:
-            whole = framed(self._bench, camera)
+            whole = framed(self._model.picture, camera)
             camera = replace(
                 whole,
                 target=camera.target if settings.target else whole.target,
@@ -133,8 +135,8 @@ class Viewport(QWidget):
 
     def follow(self) -> None:
         """Keeps up with a body that walks away."""
-        bench = self._bench
-        rig, clip, body = bench.setup.character.rig, bench.clip, bench.snapshot.body
+        model = self._model
+        rig, clip, body = model.setup.character.rig, model.clip, model.snapshot.body
         root = shown_bones(body, everything=False)[0]
         level = np.eye(3) - np.outer(rig.up_vector, rig.up_vector)
         if self._travel[0] is not clip:
@@ -151,8 +153,8 @@ class Viewport(QWidget):
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(theme().canvas))
             canvas = Canvas(painter, camera)
-            paint_picture(canvas, self._bench)
-            paint_handles(canvas, handles(self._bench, camera), self._hovered)
+            paint_picture(canvas, self._model.picture)
+            paint_handles(canvas, handles(self._model, camera), self._hovered)
             if self._by_keyboard and self.hasFocus():
                 paint_keyboard_aim(canvas)
 
@@ -166,8 +168,10 @@ class Viewport(QWidget):
     def event(self, event: QEvent) -> bool:
         if not (isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip):
             return super().event(event)
-        zones = zones_under(self._bench.snapshot.body, self.camera, _pixel(QPointF(event.pos())))
-        lines = [f"{zone.index}  {zone.label}: {zone.type}, ×{figure(zone.multiplier)}" for zone in zones]
+        zones = zones_under(self._model.snapshot.body, self.camera, _pixel(QPointF(event.pos())))
+        lines = [
+            f"{zone.index}  {zone.label}: {zone_kind(zone)}, ×{figure(zone.multiplier)}" for zone in zones
+        ]
         QToolTip.showText(
             event.globalPos(), plain_tip("\n".join(lines).replace(" ", "\N{NO-BREAK SPACE}")), self
         )
@@ -178,8 +182,8 @@ class Viewport(QWidget):
         camera, pixel = self.camera, _pixel(event.position())
         left = event.button() == Qt.MouseButton.LeftButton
         pans = not left or bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
-        handle = None if pans else handle_at(handles(self._bench, camera), camera, pixel)
-        self._press = _Press(pixel, camera, pans, handle, self._bench.document.scene)
+        handle = None if pans else handle_at(handles(self._model, camera), camera, pixel)
+        self._press = _Press(pixel, camera, pans, handle, self._model.document.scene)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         press, pixel = self._press, _pixel(event.position())
@@ -191,9 +195,9 @@ class Viewport(QWidget):
         if not press.dragging:
             return
         if handle := press.handle:
-            self._bench.playback.pause()
+            self._model.playback.pause()
             drag = Drag(press.camera, press.pixel, pixel)
-            self._bench.document.try_edit(lambda: handle.dragged(drag), handle.label, gesture=press)
+            self._model.document.try_edit(lambda: handle.dragged(drag), handle.label, gesture=press)
         else:
             press.pixel = pixel
             self._steer(moved, press.pans)
@@ -205,16 +209,16 @@ class Viewport(QWidget):
 
     def _pivot(self, camera: Camera) -> Floats | None:
         """The body's middle, so that it turns on the spot. None when zoomed in, or for a volley."""
-        body = self._bench.snapshot.body
+        body = self._model.snapshot.body
         joints = body.pose.positions[shown_bones(body, everything=False)]
         pixels = camera.project(joints)
-        whole = self._bench.page != "volley" and ((pixels >= 0) & (pixels <= camera.pixels)).all()
+        whole = not self._model.picture.volley and ((pixels >= 0) & (pixels <= camera.pixels)).all()
         return floats(joints.mean(axis=0)) if whole else None
 
     def _hover(self, pixel: Floats) -> None:
         camera = self.camera
-        handle = handle_at(handles(self._bench, camera), camera, pixel)
-        idle = Qt.CursorShape.CrossCursor if self._bench.tool == "shoot" else Qt.CursorShape.ArrowCursor
+        handle = handle_at(handles(self._model, camera), camera, pixel)
+        idle = Qt.CursorShape.CrossCursor if self._model.state.tool == "shoot" else Qt.CursorShape.ArrowCursor
         self.setCursor(Qt.CursorShape.SizeAllCursor if handle else idle)
         if self._hovered != (handle and handle.name):
             self._hovered = handle.name if handle else None
@@ -222,7 +226,7 @@ class Viewport(QWidget):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         press, self._press = self._press, None
-        self._bench.document.end_gesture()
+        self._model.document.end_gesture()
         if press and not press.dragging and event.button() == Qt.MouseButton.LeftButton:
             adding = event.modifiers() & (
                 Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
@@ -253,32 +257,37 @@ class Viewport(QWidget):
         """Takes back the drag under way, or else clears the selection."""
         press, self._press = self._press, None
         if press is None:
-            self._bench.select_zones(())
-        elif self._bench.document.scene != press.scene:
-            self._bench.document.undo()
+            self._model.select_zones(())
+        elif self._model.document.scene != press.scene:
+            self._model.document.undo()
 
     def _click(self, pixel: Floats, adding: bool) -> None:
-        bench, camera = self._bench, self.camera
-        if bench.tool == "shoot":
+        model, camera = self._model, self.camera
+        if model.state.tool == "shoot":
             try:
-                bench.fire(shot_through(bench.snapshot.body, camera, pixel))
+                model.fire(shot_through(model.snapshot.body, camera, pixel))
             except InputError as error:
-                bench.document.refuse(str(error))
-        elif bench.tool == "pose":
-            bench.show(bone_name=joint_under(bench.snapshot.body, camera, pixel, bench.all_bones))
+                model.document.refuse(str(error))
+        elif model.state.tool == "pose":
+            model.show(
+                dataclasses.replace(
+                    model.state,
+                    bone_name=joint_under(model.snapshot.body, camera, pixel, model.state.all_bones),
+                )
+            )
         else:
             self._select_at(pixel, adding)
 
     def _select_at(self, pixel: Floats, adding: bool) -> None:
-        bench = self._bench
-        under = [zone.index for zone in zones_under(bench.snapshot.body, self.camera, pixel)]
-        selected = [zone.index for zone in bench.zones]
+        model = self._model
+        under = [zone.index for zone in zones_under(model.snapshot.body, self.camera, pixel)]
+        selected = [zone.index for zone in model.zones]
         again, self._clicked = np.abs(pixel - self._clicked).max() <= _SAME_SPOT, pixel
         if adding:
-            bench.select_zones(
+            model.select_zones(
                 index for index in (*selected, *under[:1]) if (index in selected) != (index in under[:1])
             )
         elif again and len(selected) == 1 and selected[0] in under:
-            bench.select_zones([under[(under.index(selected[0]) + 1) % len(under)]])
+            model.select_zones([under[(under.index(selected[0]) + 1) % len(under)]])
         else:
-            bench.select_zones(under[:1])
+            model.select_zones(under[:1])

@@ -1,39 +1,41 @@
 """What can be done to the selected zones, from the panel and from the menus."""
 
-import json
 from collections.abc import Callable
 from pathlib import Path
 
+import msgspec
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QWidget
 
 from rayscope.errors import InputError
 from rayscope.formats.files import replace_file
+from rayscope.hits.reports import zones_report
+from rayscope.hits.zone import Zone
 from rayscope.scene import zone_edits
-from rayscope.scene.reports import zones_report
 from rayscope.values import counted
-from rayscope_ui.hits.bench import Bench
+from rayscope_ui.hits.view_model import ViewModel
 from rayscope_ui.shell import dialogs
 from rayscope_ui.widgets.controls import action
+from rayscope_ui.widgets.keys import ADD_KEYS, DELETE_KEYS
 
 
 class ZoneActions:
-    def __init__(self, parent: QWidget, bench: Bench) -> None:
-        self._parent, self._bench, self._document = parent, bench, bench.document
+    def __init__(self, parent: QWidget, model: ViewModel) -> None:
+        self._parent, self._model, self._document = parent, model, model.document
 
         def entry(name: str, text: str, act: Callable[[], object], keys: str = "") -> QAction:
             return action(parent, name, text, act, keys)
 
         self._on_selection = [
             entry("zone_duplicate", "&Duplicate zone", self.duplicate, "Ctrl+D"),
-            entry("zone_mirror", "&Mirror zone", self.mirror, "Ctrl+M"),
-            entry("zone_delete", "De&lete zone", self.delete, "Del"),
-            entry("copy_uc", "Copy zone as a .u&c line", lambda: self._copy("uc_line")),
-            entry("copy_hbox", "Copy zone as a $&hbox line", lambda: self._copy("hbox_line")),
+            entry("zone_mirror", "&Mirror zone", self.mirror, "Ctrl+M; Ctrl+Shift+M"),
+            entry("zone_delete", "De&lete zone", self.delete, DELETE_KEYS),
+            entry("copy_uc", "Copy zone as a .u&c line", self._copy_uc),
+            entry("copy_hbox", "Copy zone as a $&hbox line", self._copy_hbox),
         ]
         self.edit_menu = [
             entry("zone_fit", "&Fit zones to the skeleton", self.fit),
-            entry("zone_add", "&Add zone", self.add, "Ins"),
+            entry("zone_add", "&Add zone", self.add, ADD_KEYS),
             entry("select_all", "&Select all zones", self._select_all, "Ctrl+A"),
             *self._on_selection,
         ]
@@ -41,42 +43,50 @@ class ZoneActions:
 
     def refresh(self) -> None:
         for entry in self._on_selection:
-            entry.setEnabled(bool(self._bench.zones))
+            entry.setEnabled(bool(self._model.zones))
 
     def add(self) -> None:
-        bench = self._bench
-        bone = bench.bone_name if bench.bone is not None else None
-        bench.edit_zones(lambda: zone_edits.with_new_zone(bench.setup, bone), "Add a zone")
+        model = self._model
+        bone = model.state.bone_name if model.bone is not None else None
+        model.edit_zones(lambda: zone_edits.with_new_zone(model.setup, bone), "Add a zone")
 
     def fit(self) -> None:
-        bench = self._bench
-        replaced = sum(not zone.bounds for zone in bench.setup.character.zones)
-        if bench.edit_zones(lambda: (zone_edits.with_fitted(bench.setup), []), "Fit zones"):
-            bench.outgrown.emit()
+        model = self._model
+        replaced = sum(not zone.bounds for zone in model.setup.character.zones)
+        if model.edit_zones(lambda: (zone_edits.with_fitted(model.setup), []), "Fit zones"):
+            model.outgrown.emit()
             instead = f" in place of {replaced}. Undo brings those back" if replaced else ""
-            self._document.noted.emit(f"Fitted {counted(len(bench.snapshot.body.zones), 'zone')}{instead}")
+            self._document.noted.emit(f"Fitted {counted(len(model.snapshot.body.zones), 'zone')}{instead}")
 
     def duplicate(self) -> None:
-        bench = self._bench
-        bench.edit_zones(lambda: zone_edits.with_duplicates(bench.setup, bench.zones), "Duplicate a zone")
+        model = self._model
+        model.edit_zones(lambda: zone_edits.with_duplicates(model.setup, model.zones), "Duplicate a zone")
 
     def mirror(self) -> None:
-        bench = self._bench
-        if bench.edit_zones(lambda: zone_edits.with_mirrored(bench.setup, bench.zones), "Mirror a zone"):
-            self._document.noted.emit(f"Mirrored onto {', '.join(zone.label for zone in bench.zones)}")
+        model = self._model
+        if model.edit_zones(lambda: zone_edits.with_mirrored(model.setup, model.zones), "Mirror a zone"):
+            self._document.noted.emit(f"Mirrored onto {', '.join(zone.label for zone in model.zones)}")
 
     def delete(self) -> None:
-        bench = self._bench
-        bench.edit_zones(lambda: (zone_edits.without(bench.setup, bench.zones), []), "Delete a zone")
+        model = self._model
+        model.edit_zones(lambda: (zone_edits.without(model.setup, model.zones), []), "Delete a zone")
 
     def _select_all(self) -> None:
-        self._bench.select_zones(zone.index for zone in self._bench.snapshot.body.zones)
+        self._model.select_zones(zone.index for zone in self._model.snapshot.body.zones)
 
-    def _copy(self, writer: str) -> None:
-        from rayscope.games import write_back
+    def _copy_uc(self) -> None:
+        from rayscope.games.unreal2.zone_formats import uc_line
 
-        squared = self._bench.setup.character.squared_radius
-        lines = [getattr(write_back, writer)(zone, squared) for zone in self._bench.zones]
+        self._copy(uc_line)
+
+    def _copy_hbox(self) -> None:
+        from rayscope.games.valve.qc_writer import hbox_line
+
+        self._copy(hbox_line)
+
+    def _copy(self, line: Callable[[Zone, bool], str]) -> None:
+        squared = self._model.setup.character.squared_radius
+        lines = [line(zone, squared) for zone in self._model.zones]
         QApplication.clipboard().setText("\n".join(lines))
         self._document.noted.emit(f"Copied {lines[0] if len(lines) == 1 else counted(len(lines), 'line')}")
 
@@ -85,7 +95,10 @@ class ZoneActions:
         if path := dialogs.choose_target(self._parent, "Export zones", folder / "zones.json"):
             try:
                 replace_file(
-                    path, json.dumps({"zones": zones_report(self._bench.snapshot.body)}, indent=2).encode()
+                    path,
+                    msgspec.json.format(
+                        msgspec.json.encode({"zones": zones_report(self._model.snapshot.body)})
+                    ),
                 )
             except InputError as error:
                 dialogs.show_error(self._parent, str(error))

@@ -1,150 +1,51 @@
-"""UnrealScript classes: hitpoints, ballistic areas and the head check's values, through `extends`."""
+"""UnrealScript classes: their zones and their own values, and which game's rules hold for them."""
 
-import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from rayscope.errors import InputError, located, nearest
-from rayscope.formats.asset import Asset
-from rayscope.formats.files import MEGABYTE, digest
-from rayscope.formats.lookup import Finder
-from rayscope.formats.text import read_text
+from rayscope.errors import located, nearest
+from rayscope.formats.asset import Asset, ZoneSet
 from rayscope.formats.words import quoted
-from rayscope.games.unreal2.uc_fields import (
-    ACTOR_PROPERTIES,
-    ARRAY_NAMES,
-    AXES,
-    ZONE_DEFAULTS,
-    ZONE_PROPERTIES,
-    Form,
-    Property,
-    meaning,
+from rayscope.games.unreal2.lineage import Lineage
+from rayscope.games.unreal2.pawn import RulesName
+from rayscope.games.unreal2.uc_fields import ACTOR_PROPERTIES, ARRAYS, AXES, UNREAD
+from rayscope.games.unreal2.uc_syntax import ClassText
+from rayscope.games.unreal2.zone_formats import (
+    AREA_FORMAT,
+    DARKEST_HOUR_FORMAT,
+    HITPOINT_FORMAT,
+    VEHICLE_FORMAT,
+    ArrayFormat,
 )
-from rayscope.games.unreal2.uc_syntax import ClassText, Key, parse_class
-from rayscope.hits.zone import Zone, ZoneKind
+from rayscope.values import figure
 
-SIZE_LIMIT = 4 * MEGABYTE
-MOST_ANCESTORS = 64
-_ENGINE_ROOTS = ("object", "actor", "pawn")
-"""Nobody has their source at hand, and they set no zones."""
 _MOST_FIELDS_CHECKED = 50
-
-
-class Lineage:
-    """A class and the ancestors that could be found, nearest first."""
-
-    def __init__(self, path: Path) -> None:
-        self.warnings: list[str] = []
-        self._finder = Finder()
-        self.classes = [parse_class(read_text(path, SIZE_LIMIT))]
-        while parent := self._find_parent(self.classes[-1]):
-            if len(self.classes) > MOST_ANCESTORS:
-                raise InputError(f"it has more than {MOST_ANCESTORS} ancestors, the limit", path)
-            self.classes.append(parse_class(read_text(parent, SIZE_LIMIT)))
-
-    def _candidates(self, folder: Path, package: str, name: str) -> Iterator[Path]:
-        """The package that is named comes first, then the file's own folder, then the other packages."""
-        packages = self._finder.entries(Path(os.path.normpath(folder / ".." / "..")))
-        named = [each for each in packages if each.name.casefold() == package.casefold()]
-        in_package = f"Classes/{name}.uc"
-        places = [(each, in_package) for each in named] + [(folder, f"{name}.uc")]
-        for place, file_name in places + [(each, in_package) for each in packages]:
-            if found := self._finder.file(place, file_name):
-                yield found
-
-    def _find_parent(self, child: ClassText) -> Path | None:
-        package, _, name = child.parent.rpartition(".")
-        if not name:
-            return None
-        path, line = child.source.path, child.source.line_at(child.parent_at)
-        seen = {each.source.path.resolve() for each in self.classes}
-        own_name = name.casefold() in (child.name.casefold(), path.stem.casefold())
-        for candidate in self._candidates(path.parent, package, name):
-            if candidate.resolve() not in seen:
-                return candidate
-            if not own_name:
-                raise InputError(f"the classes extend each other in a loop, through {name}", path, line)
-        if name.lower() not in _ENGINE_ROOTS:
-            cause = (
-                f"the parent class {quoted(child.parent)} is not beside this file or in ../../*/Classes, "
-                "so the values that it sets are missing"
-            )
-            self.warnings.append(located(cause, path, line))
-        return None
-
-    def setter(self, key: Key, form: Form) -> ClassText | None:
-        """The nearest class that sets a value. Only a name is set by writing nothing."""
-        for each in self.classes:
-            if key in each.values and (form == "name" or each.written(key)):
-                return each
-        return None
-
-    def _single(self, key: Key, known: Property) -> Any:
-        for each in self.classes:
-            if key in each.structs:
-                raise each.source.error(f"{known.name} cannot hold a list here", each.structs[key].start)
-        setter = self.setter(key, known.form)
-        if setter is None:
-            return None
-        try:
-            return meaning(known.form, setter.written(key))
-        except InputError as error:
-            raise setter.source.error(f"{known.name}: {error.cause}", setter.values[key].start) from None
-
-    def require_struct(self, key: Key, example: str) -> None:
-        if setter := self.setter(key, "number"):
-            cause = f"expected {example}, but found {quoted(setter.written(key))}"
-            raise setter.source.error(cause, setter.values[key].start)
-
-    def fields(self, entry: Key, properties: Mapping[str, Property]) -> dict[str, Any]:
-        """The merged values of those properties that any of the classes sets."""
-        found = {}
-        for field, known in properties.items():
-            key = (*entry, known.key)
-            if known.form == "vector":
-                self.require_struct(key, f"{known.name}=(X=…,Y=…,Z=…)")
-                parts = [self._single((*key, axis), known) for axis in AXES]
-                value = None if parts == [None] * 3 else tuple(part or 0.0 for part in parts)
-            else:
-                value = self._single(key, known)
-            if value is not None:
-                found[field] = value
-        return found
-
-    def zone_fields(self, kind: ZoneKind) -> dict[int, dict[str, Any]]:
-        """By index, in order."""
-        array = ARRAY_NAMES[kind].lower()
-        keys = (key for each in self.classes for key in (*each.values, *each.structs))
-        indices = sorted({int(key[1]) for key in keys if key[0] == array})
-        for index in indices:
-            self.require_struct((array, index), f"{ARRAY_NAMES[kind]}({index})=(…)")
-        return {index: self.fields((array, index), ZONE_PROPERTIES[kind]) for index in indices}
-
-    @property
-    def sources(self) -> dict[Path, str]:
-        return {each.source.path: digest(each.source.data) for each in self.classes}
-
-
-def zones_of(kind: ZoneKind, entries: Mapping[int, Mapping[str, Any]]) -> tuple[Zone, ...]:
-    """The game spawns no area whose class is None."""
-    zones = (
-        Zone(index=index, kind=kind, **{**ZONE_DEFAULTS[kind], **fields}) for index, fields in entries.items()
-    )
-    return tuple(zone for zone in zones if kind != "area" or zone.type != "none")
+_RULES_BY_ANCESTOR: dict[str, RulesName] = {
+    **dict.fromkeys(("ropawn", "dhpawn"), "red-orchestra"),
+    **dict.fromkeys(("kfpawn", "kfhumanpawn"), "killing-floor-player"),
+    **dict.fromkeys(("vehicle", "rovehicle", "rowheeledvehicle", "rotreadcraft"), "vehicle"),
+}
+_DARKEST_HOUR_VEHICLES = {"dhvehicle", "dharmoredvehicle"}
+_DEFAULTS: dict[str, dict[str, Any]] = {
+    "Pawn": {"head_radius": 9.0, "head_height": 6.0, "collision_radius": 34.0, "collision_height": 78.0},
+    "KFMonster": {"head_bone": "head", "head_radius": 7.0, "head_height": 2.0, "head_scale": 1.1}
+    | {"head_health": 25.0, "collision_radius": 26.0, "collision_height": 44.0},
+}
+"""What the head check needs of the two classes that are most often missing."""
 
 
 def _passed_over(found: ClassText) -> Iterator[str]:
     """Warnings about what looks like ours and is not read."""
     source = found.source
-    if found.vehicle_at is not None:
-        yield located("vehicle hitpoints are not read", source.path, source.line_at(found.vehicle_at))
-    for kind, properties in ZONE_PROPERTIES.items():
-        names = {known.key: known.name for known in properties.values()}
+    for name, at in found.unread.items():
+        yield located(UNREAD[name], source.path, source.line_at(at))
+    for array in ARRAYS:
+        names = {known.key: known.name for known in array.properties.values()}
         unknown = {
             str(key[2]): span
             for key, span in (found.values | found.structs).items()
-            if key[0] == ARRAY_NAMES[kind].lower() and len(key) == 3 and key[2] not in names
+            if key[0] == array.key and len(key) == 3 and key[2] not in names
         }
         for name, span in list(unknown.items())[:_MOST_FIELDS_CHECKED]:
             if meant := nearest(name[:40], names.values(), count=1, cutoff=0.85):
@@ -152,7 +53,7 @@ def _passed_over(found: ClassText) -> Iterator[str]:
                 yield located(cause, source.path, source.line_at(span.start))
     vectors = {
         known.key: known.name
-        for properties in (ACTOR_PROPERTIES, *ZONE_PROPERTIES.values())
+        for properties in (ACTOR_PROPERTIES, *(array.properties for array in ARRAYS))
         for known in properties.values()
         if known.form == "vector"
     }
@@ -162,23 +63,51 @@ def _passed_over(found: ClassText) -> Iterator[str]:
         yield located(cause, source.path, source.line_at(found.values[key].start))
 
 
-def read_uc(path: Path) -> Asset:
-    lineage = Lineage(path)
-    hitpoints, areas = lineage.zone_fields("hitpoint"), lineage.zone_fields("area")
-    warnings = lineage.warnings + [warning for each in lineage.classes for warning in _passed_over(each)]
-    if unscaled := [index for index, set_ in hitpoints.items() if set_.get("bone") and "scale" not in set_]:
-        listed = ", ".join(map(str, unscaled))
-        warnings.append(located(f"Hitpoints({listed}): no PointScale. The engine reads 0; 1 is used", path))
+def _unscaled(lineage: Lineage, form: ArrayFormat) -> Iterator[str]:
+    entries = lineage.zone_fields(form.array).items()
+    if indices := [str(index) for index, fields in entries if fields.get("bone") and "scale" not in fields]:
+        yield f"{form.array.name}({', '.join(indices)}): no PointScale. The engine reads 0; 1 is used"
+
+
+def _actor(lineage: Lineage, is_vehicle: bool, warnings: list[str]) -> dict[str, Any]:
     actor = lineage.fields((), ACTOR_PROPERTIES)
     for field in ("health", "draw_scale"):
         if actor.get(field) == 0:
             del actor[field]
-            warnings.append(located(f"{ACTOR_PROPERTIES[field].name} is 0, so its default is used", path))
+            warnings.append(f"{ACTOR_PROPERTIES[field].name} is 0, so its default is used")
+    if (stretch := lineage.draw_scale_3d()) != (1, 1, 1):
+        warnings.append(f"DrawScale3D ({', '.join(map(figure, stretch))}) is not applied to the skeleton")
+    known = (_RULES_BY_ANCESTOR.get(name) for name in lineage.names)
+    if rules := "vehicle" if is_vehicle else next(filter(None, known), None):
+        return actor | {"rules": rules}
+    source = "KFMonster" if lineage.names[-1] == "kfmonster" else "Pawn"
+    unset = {field: value for field, value in _DEFAULTS[source].items() if field not in actor}
+    if (actor | unset).get("head_bone") and unset and lineage.is_cut_short:
+        texts = {field: value if isinstance(value, str) else figure(value) for field, value in unset.items()}
+        listed = ", ".join(f"{ACTOR_PROPERTIES[field].name}={text}" for field, text in texts.items())
+        warnings.append(f"its parents are not all here, so the head check uses {source}'s defaults: {listed}")
+        return actor | unset
+    if actor.get("head_bone") and not actor.get("head_radius"):
+        warnings.append("HeadRadius is 0, so no shot is a head shot")
+    return actor
+
+
+def read_uc(path: Path, encoding: str | None = None) -> Asset:
+    lineage = Lineage(path, encoding)
+    points = DARKEST_HOUR_FORMAT if _DARKEST_HOUR_VEHICLES & {*lineage.names} else VEHICLE_FORMAT
+    formats = {"vehicle": points, "hitpoints": HITPOINT_FORMAT, "areas": AREA_FORMAT}
+    sets = [ZoneSet(name, form, form.zones(lineage)) for name, form in formats.items()]
+    own = [
+        warning
+        for form in {HITPOINT_FORMAT, points} - {DARKEST_HOUR_FORMAT}
+        for warning in _unscaled(lineage, form)
+    ]
+    actor = _actor(lineage, bool(sets[0].zones), own)
+    passed_over = [warning for each in lineage.classes for warning in _passed_over(each)]
     return Asset(
         path=path,
-        hitpoints=zones_of("hitpoint", hitpoints),
-        areas=zones_of("area", areas),
+        zone_sets=tuple(each for each in sets if each.zones) or (sets[actor.get("rules") != "vehicle"],),
         actor=actor,
-        warnings=tuple(warnings),
+        warnings=(*lineage.warnings, *passed_over, *(located(warning, path) for warning in own)),
         sources=lineage.sources,
     )

@@ -7,14 +7,15 @@ from typing import NamedTuple
 from rayscope.errors import InputError
 from rayscope.formats.text import TextFile
 from rayscope.formats.words import quoted
-from rayscope.hits.actor import PROPERTY_NAMES
+from rayscope.games.unreal2 import uc_fields
 from rayscope.hits.zone import MOST_ZONES
 
 Key = tuple[str | int, ...]
 """The way to a value, in lower case: `("hitpoints", 1, "pointoffset", "x")`."""
 
-ARRAYS = ("hitpoints", "ballisticcollision")
-_OURS = {*ARRAYS, *map(str.lower, PROPERTY_NAMES.values())}
+ARRAYS = {array.key for array in uc_fields.ARRAYS}
+_SINGLES = (*uc_fields.ACTOR_PROPERTIES.values(), uc_fields.DRAW_SCALE_3D, uc_fields.IMPACT_STRENGTH)
+_OURS = ARRAYS | {known.key for known in _SINGLES}
 _DEEPEST = 16
 _MOST_VALUES = 200_000
 
@@ -65,7 +66,10 @@ class ClassText:
     """With their brackets."""
     statements: dict[Key, Span] = field(default_factory=dict)
     """Each property or array entry, from its name to the end of its value."""
-    vehicle_at: int | None = None
+    whole_arrays: set[str] = field(default_factory=set)
+    """Those that it gives whole, in place of its parent's."""
+    unread: dict[str, int] = field(default_factory=dict)
+    """Where each of `UNREAD` first stands."""
 
     def written(self, key: Key) -> str:
         return self.code[slice(*self.values[key])]
@@ -100,7 +104,7 @@ def parse_class(source: TextFile) -> ClassText:
     if not is_class:
         end = _Block(found).read(0)
         found.block = Span(0, len(found.code) if end is None else end)
-        if not found.statements and found.vehicle_at is None:
+        if not (found.statements or found.unread):
             raise InputError("it holds no class, and no line such as Hitpoints(1)=(…)", source.path)
     return found
 
@@ -123,8 +127,8 @@ class _Block:
             elif name in ARRAYS and (statement["index"] is not None or statement["members"]):
                 raise self._error(f"expected {statement['name']}(N)=(…)", at)
             else:
-                if name.endswith("vehhitpoints") and self._found.vehicle_at is None:
-                    self._found.vehicle_at = at
+                if name in uc_fields.UNREAD:
+                    self._found.unread.setdefault(name, at)
                 at = self._skip_value(at if name else statement.start() + (statement[0] == "{"))
         return None
 
@@ -153,7 +157,7 @@ class _Block:
         at = statement.end()
         members = statement["members"].lower().split(".")[1:]
         if name in ARRAYS:
-            if statement["index"] is None and re.compile(r"\(\s*+\(").match(self._code, at):
+            if statement["index"] is None and re.compile(r"\(\s*+[()]").match(self._code, at):
                 return self._whole_array(name, at)
             key = (name, self._index(statement["index"] or "0", at))
         end = self._value((*key, *members), at, _ATOM)
@@ -172,6 +176,10 @@ class _Block:
 
     def _whole_array(self, name: str, start: int) -> int:
         at, index = start + 1, 0
+        self._found.whole_arrays.add(name)
+        for spans in (self._found.values, self._found.structs):
+            for key in [key for key in spans if key[0] == name]:
+                del spans[key]
         while self._code.startswith("(", at := self._after_gap(at)):
             at = self._value((name, self._index(str(index), at)), at, _ATOM)
             index += 1

@@ -17,20 +17,18 @@ from rayscope.formats.spelling import (
     number_like,
 )
 from rayscope.formats.words import quoted
-from rayscope.games.unreal2.uc import Lineage
+from rayscope.games.unreal2.lineage import Lineage
 from rayscope.games.unreal2.uc_fields import (
     ACTOR_PROPERTIES,
-    ARRAY_NAMES,
+    ARRAYS,
     AXES,
-    ZONE_PROPERTIES,
-    ZONE_TYPES,
     Form,
     Property,
-    type_name,
+    ZoneArray,
     unquoted,
 )
 from rayscope.games.unreal2.uc_syntax import Key
-from rayscope.hits.zone import ZERO, ZoneKind
+from rayscope.hits.zone import ZERO
 from rayscope.values import require_not_negative, require_positive
 
 _Tree = dict[str, "_Tree | str"]
@@ -38,18 +36,19 @@ _Tree = dict[str, "_Tree | str"]
 
 _PROPERTIES = [
     *ACTOR_PROPERTIES.values(),
-    *(each for kind in ZONE_PROPERTIES.values() for each in kind.values()),
+    *(each for array in ARRAYS for each in array.properties.values()),
 ]
 _SPELLINGS = {
     name.lower(): name
-    for name in (*ARRAY_NAMES.values(), *(each.name for each in _PROPERTIES), "X", "Y", "Z")
+    for name in (*(each.name for each in ARRAYS), *(each.name for each in _PROPERTIES), "X", "Y", "Z")
 }
 _CLASS = re.compile(r"[A-Za-z_]\w*(?:\.\w+)*")
 _PLAIN_NUMBER = "0.0"
 
 
-def spelled(form: Form, value: Any, model: str = "") -> str:
+def spelled(known: Property, value: Any, model: str = "") -> str:
     """One value, or one component of a vector, in the style of the text that it replaces."""
+    form = known.form
     if form == "name":
         return name_like(value, model)
     if form == "class":
@@ -60,14 +59,19 @@ def spelled(form: Form, value: Any, model: str = "") -> str:
     if form == "flag":
         text = str(int(value)) if bare.isdigit() else cased_like(str(value), bare)
     elif form == "type":
-        text = str(ZONE_TYPES.index(value)) if bare.isdigit() else cased_like(type_name(value), bare)
+        text = (
+            str(list(known.enum).index(value))
+            if bare.isdigit()
+            else cased_like(known.enum.get(value, next(iter(known.enum.values()))), bare)
+        )
     else:
         text = number_like(value, bare or _PLAIN_NUMBER)
     return f'"{text}"' if model.startswith('"') else text
 
 
-def _stored(form: Form, value: Any) -> Stored:
-    return type_name(value) if form == "type" and value is not None else value
+def _stored(known: Property, value: Any) -> Stored:
+    stored: Stored = known.enum.get(value, value) if known.enum else value
+    return stored
 
 
 class ClassEditor:
@@ -89,22 +93,17 @@ class ClassEditor:
             raise InputError(f"Health must be a whole number, not {value:g}")
         self._set((), known, value, known.name)
 
-    def set_zone(self, kind: ZoneKind, index: int, values: Mapping[str, Any]) -> None:
+    def set_zone(self, array: ZoneArray, index: int, values: Mapping[str, Any]) -> None:
         """By the fields of `Zone`, except that an area's `type` is the name of its class."""
-        for field, known in ZONE_PROPERTIES[kind].items():
+        for field, known in array.properties.items():
             if field in values:
                 label = "class" if known.form == "class" else field
-                self._set((ARRAY_NAMES[kind].lower(), index), known, values[field], label)
-
-    def area_class(self, index: int) -> str | None:
-        key = (ARRAY_NAMES["area"].lower(), index, ZONE_PROPERTIES["area"]["type"].key)
-        setter = self._lineage.setter(key, "class")
-        return unquoted(setter.written(key)) if setter else None
+                self._set((array.key, index), known, values[field], label)
 
     def _set(self, entry: Key, known: Property, value: Any, label: str) -> None:
         index = int(entry[1]) if entry else None
         if known.form == "class" and index is not None:
-            old: Any = self.area_class(index)
+            old: Any = self._lineage.area_class(index)
         else:
             old = self._lineage.fields(entry, {label: known}).get(label)
         if old == value or (known.form == "vector" and (old or ZERO) == value):
@@ -115,10 +114,10 @@ class ClassEditor:
         if known.form == "vector":
             for axis, was, part in zip(AXES, old or ZERO, value, strict=True):
                 if was != part:
-                    self._put((*key, axis), known.form, part)
+                    self._put((*key, axis), known, part)
         else:
-            self._put(key, known.form, value)
-        self._changes.append(Change(label, _stored(known.form, old), _stored(known.form, value), index))
+            self._put(key, known, value)
+        self._changes.append(Change(label, _stored(known, old), _stored(known, value), index))
 
     @cached_property
     def _models(self) -> dict[Key, str]:
@@ -140,9 +139,9 @@ class ClassEditor:
         is_number = form in ("number", "size", "vector")
         return self._models.get(key[:1] + key[2:]) or (self._models.get((), "") if is_number else "")
 
-    def _put(self, key: Key, form: Form, value: Any) -> None:
-        text = spelled(form, value, self._model(key, form))
-        if len(key) > 1 and form in ("number", "size", "vector"):
+    def _put(self, key: Key, known: Property, value: Any) -> None:
+        text = spelled(known, value, self._model(key, known.form))
+        if len(key) > 1 and known.form in ("number", "size", "vector"):
             text = text.replace(",", ".")  # Within a struct, a comma ends the field.
         if key in self._class.values:
             self._edits.append(Edit(*self._class.values[key], text))

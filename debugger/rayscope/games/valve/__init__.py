@@ -1,1 +1,8 @@
 """GoldSrc and Source."""
+
+READERS = {
+    ".qc": f"{__name__}.qc:read_qc",
+    ".qci": f"{__name__}.qc:read_qc",
+    ".smd": f"{__name__}.smd:read_smd",
+}
+EDITABLE = (".qc", ".qci")

@@ -1,179 +1,30 @@
-"""QC model scripts: hitboxes, bones, and the `.smd` files that they name."""
+"""QC model scripts: their hitboxes, with the skeleton, mesh and clips of the `.smd` files that they name."""
 
-import re
-from dataclasses import dataclass
-from itertools import pairwise
+import math
+from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
 from rayscope.errors import InputError, located
-from rayscope.formats.asset import Asset
-from rayscope.formats.files import digest
-from rayscope.formats.words import number_at, quoted, whole_number_at
-from rayscope.games.valve.hbox import Hbox
-from rayscope.games.valve.qc_script import Command, Script, Word
+from rayscope.formats.asset import Asset, ZoneSet
+from rayscope.formats.words import quoted
+from rayscope.games.valve.auto_boxes import automatic_boxes
+from rayscope.games.valve.qc_contents import DEFAULT_SET, Animation, Contents, Mesh
+from rayscope.games.valve.qc_writer import SCRIPT_FORMAT
 from rayscope.games.valve.smd import Model, read_model
-from rayscope.geometry.transforms import affine, angles_matrix, floats, vec3
-from rayscope.hits.zone import MOST_ZONES
+from rayscope.geometry.transforms import affine, angles_matrix, floats
+from rayscope.rig.blend import Parameter, blend
 from rayscope.rig.clip import DEFAULT_RATE, Clip
-from rayscope.rig.skeleton import MOST_BONES, Skeleton
+from rayscope.rig.skeleton import Skeleton
+from rayscope.rig.skin import Skin
 from rayscope.values import counted
 
-DEFAULT_SET = "default"
-MOST_FILE_NAMES = 16_384
 _NAMES_LISTED = 3
-_MOST_GUESSES = 8
-_LONGEST_FOLDER = 512
 _OTHER_MODEL_FORMATS = (".dmx", ".fbx", ".obj", ".vrm", ".xsi")
-_STARTS_AS_NUMBER = re.compile(r"[-+−.\d]")
-_HBOX_FORM = '$hbox group "bone" x y z x y z [pitch yaw roll radius] ["name"]'
-
-
-@dataclass(frozen=True)
-class HboxLine:
-    value: Hbox
-    head: Word
-    group: Word
-    bone: Word
-    numbers: list[Word]
-    """Two points, then perhaps three angles, then perhaps the radius."""
-    name: Word | None
-
-    @property
-    def last(self) -> Word:
-        return max(self.numbers[-1], self.name or self.head, key=lambda word: word.end)
-
-
-@dataclass(frozen=True)
-class _Reference:
-    """What may name an `.smd` file. Options and file names look alike, so there can be several."""
-
-    guesses: list[Word]
-    folder: str
-    rate: float | None = None
-
-
-def _number(word: Word) -> float:
-    return number_at(word.source, word.text, word.start)
-
-
-def _hbox_line(command: Command) -> HboxLine:
-    head, words = command.head, command.words
-    extra: list[Word] = []
-    for word in words[8:]:
-        if word.starts_line:
-            if _STARTS_AS_NUMBER.match(word.keyword):
-                raise word.error("a $hbox's angles and radius must be on the line of its last point")
-            break
-        extra.append(word)
-    numbers = words[2:8] + [word for word in extra if _STARTS_AS_NUMBER.match(word.keyword)]
-    names = [word for word in extra if not _STARTS_AS_NUMBER.match(word.keyword)]
-    if len(numbers) not in (6, 9, 10) or len(names) > 1:
-        raise head.error(f"expected {_HBOX_FORM}")
-    values = [_number(word) for word in numbers]
-    name = names[0] if names else None
-    box = Hbox(
-        group=whole_number_at(words[0].source, words[0].text, words[0].start),
-        bone=words[1].text,
-        min=vec3(values[:3]),
-        max=vec3(values[3:6]),
-        angles=vec3(values[6:9] or (0, 0, 0)),
-        name=name.text if name else "",
-        radius=values[9] if values[9:] else Hbox.radius,
-    )
-    return HboxLine(box, head, words[0], words[1], numbers, name)
 
 
 def _listed(names: list[str]) -> str:
     more = f" and {len(names) - _NAMES_LISTED:,} more" if len(names) > _NAMES_LISTED else ""
     return ", ".join(map(quoted, names[:_NAMES_LISTED])) + more
-
-
-class Contents:
-    """What a script and its includes define. It opens no `.smd` file."""
-
-    def __init__(self, path: Path) -> None:
-        self.script = Script(path)
-        self.sets: dict[str, list[HboxLine]] = {}
-        self.set_names: dict[str, Word] = {}
-        """Where each set is last named."""
-        self.bones: dict[str, tuple[Word, Word, list[float]]] = {}
-        """By name in lower case: name, parent, and position and angles."""
-        self.meshes: list[_Reference] = []
-        self.animations: dict[str, _Reference] = {}
-        self.sequences: list[tuple[str, _Reference]] = []
-        self.warnings: dict[str, str] = {}
-        """By the command that they are about, so that each is given once."""
-        self._set, self._boxes, self._folders = DEFAULT_SET, 0, [""]
-        is_script = False
-        for command in self.script.commands():
-            self._run(command)
-            is_script = True
-        if not is_script and not self.script.missing_includes:
-            raise InputError("it holds no QC command, such as $hbox", path)
-
-    def _warn(self, word: Word, cause: str) -> None:
-        if word.keyword not in self.warnings:
-            self.warnings[word.keyword] = str(word.error(cause))
-
-    def _run(self, command: Command) -> None:
-        head, words = command.head, command.words
-        match head.keyword, words:
-            case "$hbox", _:
-                self._boxes += 1
-                if self._boxes > MOST_ZONES:
-                    raise head.error(f"there are more than {MOST_ZONES:,} hitboxes, the limit")
-                self.sets.setdefault(self._set, []).append(_hbox_line(command))
-            case "$hboxset", [name, *_]:
-                self._set = name.text
-                self.sets.setdefault(name.text, [])
-                self.set_names[name.text] = name
-            case "$definebone", _:
-                self._define_bone(head, words)
-            case "$body" | "$model", [_, file, *_]:
-                self.meshes.append(_Reference([file], self._folders[-1]))
-            case "$bodygroup", _:
-                files = [file for word, file in pairwise(words[1:]) if word.keyword == "studio"]
-                self.meshes += [_Reference([file], self._folders[-1]) for file in files]
-            case "$sequence", [name, _, *_]:
-                self.sequences.append((name.text, self._animation(command)))
-            case "$animation", [name, _, *_]:
-                self.animations[name.text.lower()] = self._animation(command)
-            case "$cd", [folder, *_]:
-                self._folders[-1] = folder.text
-            case "$pushd", [folder, *_]:
-                self._folders.append(str(PureWindowsPath(self._folders[-1], folder.text)))
-            case "$popd", _:
-                self._folders = self._folders[:-1] or [""]
-            case "$scale", [scale, *_] if _number(scale) != 1:
-                self._warn(head, f"$scale {scale.text} is not applied, so hitboxes and bones may not match")
-            case "$if" | "$ifdef" | "$ifndef", _:
-                self._warn(head, f"{head.text} is not evaluated: every branch is read")
-        if max(len(self._folders), len(self._folders[-1])) > _LONGEST_FOLDER:
-            raise head.error(f"this folder is over the limit of {_LONGEST_FOLDER} letters or levels")
-        if len(self.meshes) + len(self.sequences) + len(self.animations) > MOST_FILE_NAMES:
-            raise head.error(f"it names more than {MOST_FILE_NAMES:,} meshes and animations, the limit")
-
-    def _define_bone(self, head: Word, words: list[Word]) -> None:
-        if len(words) < 8:
-            raise head.error('expected $definebone "name" "parent" x y z pitch yaw roll')
-        if len(self.bones) == MOST_BONES:
-            raise head.error(f"there are more than {MOST_BONES:,} bones, the limit")
-        self.bones.setdefault(words[0].text.casefold(), (words[0], words[1], [*map(_number, words[2:8])]))
-
-    def _animation(self, command: Command) -> _Reference:
-        # Deeper braces hold events, whose words are not options.
-        words = [word for word, depth in zip(command.words, command.depths, strict=True) if depth <= 1][1:]
-        pairs = pairwise(words)
-        rates = [_number(value) for word, value in pairs if word.keyword == "fps"]
-        guesses = [word for word in words if word.text.lower().endswith(".smd")][:1]
-        if not guesses:
-            guesses = words[:1] + [word for word in words[1:] if word.starts_line]
-            guesses = [word for word in guesses if word.is_quoted][:1] or guesses[:_MOST_GUESSES]
-        return _Reference(guesses, self._folders[-1], rates[-1] if rates and rates[-1] > 0 else None)
-
-    @property
-    def sources(self) -> dict[Path, str]:
-        return {file.path: digest(file.data) for file in self.script.files}
 
 
 class _Models:
@@ -185,6 +36,8 @@ class _Models:
         self.read: dict[Path, Model | None] = {}
         self._missing: dict[str, None] = {}
         self._faults: list[InputError] = []
+        self._mesh_warnings: list[str] = []
+        self.clip_warnings: dict[str, str] = {}
 
     def _find(self, folder: str, name: str) -> Path | None:
         if name.lower().endswith(_OTHER_MODEL_FORMATS):
@@ -197,29 +50,76 @@ class _Models:
                 return found
         return None
 
-    def model(self, reference: _Reference) -> Model | None:
-        path = next(
-            filter(None, (self._find(reference.folder, word.text) for word in reference.guesses)), None
-        )
-        if path is None:
-            self._missing |= dict.fromkeys(word.text for word in reference.guesses[:1])
-            return None
+    def _model(self, path: Path) -> Model | None:
         if path not in self.read:
             try:
-                self.read[path] = read_model(path)
+                self.read[path] = read_model(path, self._contents.script.encoding)
             except InputError as error:
                 self.read[path] = None
                 self._faults.append(error)
         return self.read[path]
 
-    def clip(self, name: str, sequence: _Reference) -> Clip | None:
-        named = (self._contents.animations.get(word.text.lower()) for word in sequence.guesses)
-        animation = next(filter(None, named), sequence)
-        model = self.model(animation)
-        return model.clip(name, sequence.rate or animation.rate or DEFAULT_RATE) if model else None
+    def _rename(self, name: str) -> str:
+        return self._contents.renamed.get(name.casefold(), name)
+
+    def _renamed(self, skeleton: Skeleton) -> Skeleton:
+        return skeleton.renamed(self._rename) if self._contents.renamed else skeleton
+
+    def mesh(self, mesh: Mesh) -> tuple[Skeleton, Skin | None] | None:
+        path = self._find(mesh.folder, mesh.file.text)
+        if path is None:
+            self._missing[mesh.file.text] = None
+        if path is None or (model := self._model(path)) is None:
+            return None
+        self._mesh_warnings += model.warnings
+        skin = model.skin and model.skin.as_choice(mesh.name, mesh.group, mesh.shown)
+        return self._renamed(model.skeleton), skin and skin.with_nodes_renamed(self._rename)
+
+    def _clips(self, name: str, animation: Animation, sequence: Animation) -> list[Clip]:
+        """Of each file that an animation names, in order. A sequence may also name `$animation`s."""
+        clips: list[Clip] = []
+        for word in animation.guesses:
+            if animation is sequence and (named := self._contents.animations.get(word.text.lower())):
+                clips += self._clips(name, named, sequence)[:1]
+            elif (path := self._find(animation.folder, word.text)) and (model := self._model(path)):
+                clip = model.clip(name, sequence.rate or animation.rate or DEFAULT_RATE)
+                source = self._renamed(model.skeleton)
+                clips.append(_cut(replace(clip, nodes=source.names, source=source), animation.frames))
+                if unapplied := sequence.unapplied or animation.unapplied:
+                    self._warn(name, f"plays its file as it is: {unapplied} is not applied")
+            elif not path and word.text.lower().endswith((".smd", *_OTHER_MODEL_FORMATS)):
+                self._missing[word.text] = None
+            if clips and not (animation.parameters or animation.width):
+                break
+        if not clips and not any(word.text in self._missing for word in animation.guesses):
+            lost = (
+                word.text for word in animation.guesses[:1] if not self._find(animation.folder, word.text)
+            )
+            self._missing |= dict.fromkeys(
+                each for each in lost if each.lower() not in self._contents.animations
+            )
+        return clips
+
+    def _warn(self, clip: str, cause: str) -> None:
+        self.clip_warnings[clip] = located(f'the sequence "{clip}" {cause}', self._top)
+
+    def clip(self, name: str, sequence: Animation) -> Clip | None:
+        clips, parameters = self._clips(name, sequence, sequence), sequence.parameters
+        if not clips or not (parameters or sequence.width):
+            return next(iter(clips), None)
+        width = sequence.width or (math.isqrt(len(clips)) if parameters[1:] else len(clips))
+        try:
+            if width < 1 or len(clips) < 2 or len(clips) % width:
+                raise InputError(f"{counted(len(clips), 'file')} could be found, which make no whole grid")
+            grid = tuple(tuple(clips[at : at + width]) for at in range(0, len(clips), width))
+            unnamed = [Parameter(axis, -1.0, 1.0) for axis in ("across", "down")]
+            return blend(name, grid, [*parameters, *unnamed[len(parameters) :]][: 1 + (len(grid) > 1)])
+        except InputError as error:
+            self._warn(name, f"plays only the first file of its blend: {error.cause}")
+            return clips[0]
 
     def warnings(self) -> list[str]:
-        found = []
+        found = list(self._mesh_warnings)
         if names := list(self._missing):
             cause = f"found no .smd for {counted(len(names), 'mesh or animation', 'meshes and animations')}"
             found.append(located(f"{cause}: {_listed(names)}", self._top))
@@ -227,6 +127,13 @@ class _Models:
             others = f", like {counted(len(faults) - 1, 'other')}" if faults[1:] else ""
             found.append(f"{faults[0]}; this file is left out{others}")
         return found
+
+
+def _cut(clip: Clip, frames: tuple[int, int] | None) -> Clip:
+    if frames is None:
+        return clip
+    start, end = sorted(clip.clamped(frame / clip.rate) for frame in frames)
+    return replace(clip, duration=end - start, sample=lambda time: clip.sample(start + time))
 
 
 def _defined_skeleton(contents: Contents, warnings: list[str]) -> Skeleton:
@@ -242,13 +149,14 @@ def _defined_skeleton(contents: Contents, warnings: list[str]) -> Skeleton:
     )
 
 
-def _skeleton(contents: Contents, models: _Models, clips: list[Clip], warnings: list[str]) -> Skeleton | None:
+def _skeleton(
+    contents: Contents, meshes: list[Skeleton], clips: list[Clip], warnings: list[str]
+) -> Skeleton | None:
     needed = {line.value.bone.casefold() for lines in contents.sets.values() for line in lines}
     needed |= {parent.text.casefold() for _, parent, _ in contents.bones.values() if parent.text}
     lacking = needed - contents.bones.keys()
     if contents.bones and not lacking:
         return _defined_skeleton(contents, warnings)
-    meshes = [model.skeleton for model in map(models.model, contents.meshes) if model]
     others = list(dict.fromkeys(meshes or [clip.source for clip in clips[:1] if clip.source]))
     # Of a body's parts, some carry only their own bones. Some scripts define only a few.
     best = min(others, key=lambda each: len(needed - {*map(str.casefold, each.bones)}), default=None)
@@ -257,23 +165,43 @@ def _skeleton(contents: Contents, models: _Models, clips: list[Clip], warnings: 
     return best
 
 
-def read_qc(path: Path) -> Asset:
-    contents = Contents(path)
+def read_qc(path: Path, encoding: str | None = None) -> Asset:
+    contents = Contents(path, encoding)
     models = _Models(contents)
     warnings = list(contents.warnings.values())
     if includes := contents.script.missing_includes:
         cause = f"cannot find {counted(len(includes), 'included file')}: {_listed(list(includes))}"
         warnings.append(str(next(iter(includes.values())).error(cause)))
     clips = [clip for name, sequence in contents.sequences if (clip := models.clip(name, sequence))]
-    skeleton = _skeleton(contents, models, clips, warnings)
+    meshes = [found for mesh in contents.meshes if (found := models.mesh(mesh))]
+    skeleton = _skeleton(contents, [skeleton for skeleton, _ in meshes], clips, warnings)
+    try:
+        skin = Skin.joined(skin for _, skin in meshes)
+    except InputError as error:
+        skin = None
+        warnings.append(located(f"its mesh is left out: {error.cause}", path))
+    boxes = {name: [line.value for line in lines] for name, lines in contents.sets.items() if lines}
+    rests_on = ""
+    if not boxes:
+        made = automatic_boxes(skeleton, skin, contents.hit_groups) if skeleton and skin else []
+        boxes = {next(iter(contents.sets), DEFAULT_SET): made}
+        rests_on = "the boxes that GoldSrc's compiler makes for a script without $hbox" if made else ""
     return Asset(
         path=path,
         skeleton=skeleton,
+        front="-y",
+        skin=skin,
         clips=tuple(clips),
-        hitbox_sets={
-            name: tuple(line.value.zone(index) for index, line in enumerate(lines))
-            for name, lines in contents.sets.items()
-        },
+        clip_warnings=models.clip_warnings,
+        zone_sets=tuple(
+            ZoneSet(
+                name,
+                SCRIPT_FORMAT,
+                tuple(box.zone(at, SCRIPT_FORMAT) for at, box in enumerate(each)),
+                rests_on,
+            )
+            for name, each in boxes.items()
+        ),
         warnings=tuple(warnings + models.warnings()),
         sources=contents.sources | {file: model.digest for file, model in models.read.items() if model},
     )

@@ -96,9 +96,9 @@ class _Stream:
 
 
 class Script:
-    def __init__(self, path: Path) -> None:
-        self.finder = Finder()
-        self.top = read_text(path, SIZE_LIMIT)
+    def __init__(self, path: Path, encoding: str | None = None) -> None:
+        self.finder, self.encoding = Finder(), encoding
+        self.top = read_text(path, SIZE_LIMIT, encoding)
         self.files = [self.top]
         self.missing_includes: dict[str, Word] = {}
         self._words = {path.resolve(): _split(self.top)}
@@ -176,7 +176,7 @@ class Script:
             found = self.finder.file(self.top.path.parent, name.text)
             self._included[name.text] = found and found.resolve()
             if found and found.resolve() not in self._words:
-                self.files.append(read_text(found, SIZE_LIMIT))
+                self.files.append(read_text(found, SIZE_LIMIT, self.encoding))
                 self._words[found.resolve()] = _split(self.files[-1])
         path = self._included[name.text]
         if path is None:

@@ -1,22 +1,34 @@
 """Changing, adding and removing `$hbox` lines, byte for byte, in the files that hold them."""
 
-from dataclasses import fields
+from collections.abc import Mapping
+from dataclasses import fields, replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from rayscope.errors import InputError
-from rayscope.formats.patch import Change, Edit, Patch, make_patch
+from rayscope.formats.asset import Asset, ZoneSet
+from rayscope.formats.patch import Change, Edit, Patch, make_patch, require_unchanged
 from rayscope.formats.spelling import indentation, lines_after, name_like, number_like, without_statement
 from rayscope.formats.text import TextFile
-from rayscope.games.valve.hbox import Hbox
-from rayscope.games.valve.qc import DEFAULT_SET, Contents, HboxLine
+from rayscope.games.file_format import SavePlan, Settings, about, typed_values
+from rayscope.games.valve.hbox import NO_RADIUS, Hbox, HitboxFormat, nearest_hbox
+from rayscope.games.valve.qc_contents import Contents, HboxLine
 from rayscope.games.valve.qc_script import Word
+from rayscope.hits.character import Character
+from rayscope.hits.zone import Zone
+from rayscope.values import parse_number, parse_vector
 
 _POINT_NUMBERS = 6
+_NEWER_HBOX = (
+    "This file had only plain boxes. A turned box or a capsule adds angles and a radius to $hbox, "
+    "which older model compilers do not read."
+)
 
 
 def hbox_text(box: Hbox, like: HboxLine | None = None) -> str:
     """GoldSrc and most Source compilers know no angles or radius, so those are written only if needed."""
-    is_long = box.radius > 0 or any(box.angles) or (like and len(like.numbers) > _POINT_NUMBERS)
+    is_long = not box.is_plain or (like and len(like.numbers) > _POINT_NUMBERS)
     model = like.numbers[0].text if like and not like.numbers[0].origin else "0"
     numbers = [number_like(value, model) for value in box.numbers[: None if is_long else _POINT_NUMBERS]]
     name = [name_like(box.name, "")] if box.name or (like and like.name) else []
@@ -33,13 +45,8 @@ def _require_literal(word: Word) -> None:
 class HitboxEditor:
     """Collects changes to one set of a script."""
 
-    def __init__(self, contents: Contents, set_name: str | None) -> None:
-        self._contents = contents
-        filled = [name for name, lines in contents.sets.items() if lines]
-        self._set = next(iter(filled), DEFAULT_SET) if set_name is None else set_name
-        if filled and self._set not in contents.sets:
-            cause = f'it has no $hboxset "{self._set}", only {", ".join(contents.sets)}'
-            raise InputError(cause, contents.script.top.path)
+    def __init__(self, contents: Contents, set_name: str) -> None:
+        self._contents, self._set = contents, set_name
         self.lines = contents.sets.get(self._set, [])
         self._files: dict[Path, tuple[TextFile, list[Edit], list[Change]]] = {}
 
@@ -112,3 +119,86 @@ class HitboxEditor:
 
     def patches(self) -> tuple[Patch, ...]:
         return tuple(make_patch(*each) for each in self._files.values())
+
+
+def _group(text: str) -> int:
+    if (group := parse_number(text)) < 0 or group % 1:
+        raise InputError(f"it must be a whole number from 0, not {group:g}")
+    return int(group)
+
+
+def _radius(text: str) -> float:
+    if (radius := parse_number(text)) < 0 and radius != NO_RADIUS:
+        raise InputError(f"it must be above 0 for a capsule, or 0 or -1 for a box, not {radius:g}")
+    return radius
+
+
+def _name(text: str) -> str:
+    return text.strip().strip("\"'“”")
+
+
+_vector = partial(parse_vector, size=3)
+_PARSERS: dict[str, Any] = {"min": _vector, "max": _vector, "radius": _radius, "group": _group, "bone": _name}
+_PARSERS |= {"angles": _vector, "name": _name}
+
+
+def typed_hbox(old: Hbox, settings: Settings) -> Hbox:
+    def hint(key: str) -> str | None:
+        if key.lower() == "multiplier":
+            return "a $hbox holds no multiplier: the game sets it, so it lives in the scene"
+        listed = f"a $hbox has no {key}; its keys are {', '.join(_PARSERS)}"
+        return listed if key.lower() in {each.name for each in fields(Zone)} else None
+
+    box = replace(old, **typed_values(settings, {key: (key, parse) for key, parse in _PARSERS.items()}, hint))
+    if not box.bone:
+        raise InputError("a $hbox needs a bone")
+    return box
+
+
+class ScriptFormat(HitboxFormat):
+    """The `$hbox` lines of a QC."""
+
+    needs_skeleton = "name its .smd file too, or add $definebone lines"
+
+    def plan_save(
+        self, asset: Asset, zone_set: ZoneSet, character: Character, actor: Mapping[str, Any]
+    ) -> SavePlan:
+        contents = Contents(asset.path, asset.encoding)
+        require_unchanged(asset.sources, contents.sources)
+        editor = HitboxEditor(contents, zone_set.name)
+        olds = dict(enumerate(line.value for line in editor.lines))
+        zones = [zone for zone in character.zones if zone.bone]
+        boxes = {zone.index: nearest_hbox(zone, self.group_for(zone), olds.get(zone.index)) for zone in zones}
+        for index in olds:
+            if index in boxes:
+                editor.change(index, boxes[index])
+            else:
+                editor.remove(index)
+        if added := {index: box for index, box in boxes.items() if index not in olds}:
+            editor.add(added)
+        unsaved = [
+            about(zone, each) for zone in zones for each in self.lost(zone, boxes[zone.index], zone_set)
+        ]
+        newer = (
+            olds
+            and all(box.is_plain for box in olds.values())
+            and not all(box.is_plain for box in boxes.values())
+        )
+        return SavePlan(editor.patches(), (*unsaved, *([_NEWER_HBOX] if newer else [])))
+
+    def edit(self, asset: Asset, zone_set: ZoneSet, index: int, settings: Settings) -> tuple[Patch, ...]:
+        editor = HitboxEditor(Contents(asset.path, asset.encoding), zone_set.name)
+        if editor.lines:
+            editor.change(index, typed_hbox(editor.lines[index].value, settings))
+        else:
+            # One $hbox line switches all of the compiler's own boxes off, so they are all written out.
+            boxes = {zone.index: nearest_hbox(zone, self.group_for(zone)) for zone in zone_set.zones}
+            editor.add(boxes | {index: typed_hbox(boxes[index], settings)})
+        return editor.patches()
+
+
+SCRIPT_FORMAT = ScriptFormat()
+
+
+def hbox_line(zone: Zone, squared_radius: bool = False) -> str:
+    return hbox_text(nearest_hbox(zone, SCRIPT_FORMAT.group_for(zone), None, squared_radius))

@@ -1,6 +1,6 @@
 """A sweep of a clip for the places where shots go wrong."""
 
-from rayscope.hits.audit.finding import Finding, Kind
-from rayscope.hits.audit.sweep import audit
+from rayscope.hits.audit.check import ZoneFinding
+from rayscope.hits.audit.sweep import Audit, audit
 
-__all__ = ["Finding", "Kind", "audit"]
+__all__ = ["Audit", "ZoneFinding", "audit"]

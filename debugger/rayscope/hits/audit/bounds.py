@@ -5,9 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from rayscope.geometry.ray import Ray
-from rayscope.geometry.solids import Solids
 from rayscope.geometry.transforms import Floats, normalised
-from rayscope.hits.audit.finding import Check, Finding, Subject, across, all_round, length, listed, named
+from rayscope.hits.audit.check import Check, Subject, ZoneFinding, across, all_round, length, listed, named
 from rayscope.hits.character import Body
 
 LEAST_OUT = 0.005
@@ -17,25 +16,39 @@ _DIRECTIONS = 12
 
 
 class OutsideBounds(Check):
-    """Measures each zone's outline against the bounds or, with `collision`, the collision cylinders."""
+    kind = "outside_bounds"
 
-    def __init__(self, subject: Subject, collision: bool) -> None:
+    def __init__(self, subject: Subject) -> None:
         super().__init__(subject)
-        self._collision = collision
-        self._out = np.zeros(len(subject.rest.zones))
+        self._watches = [_Watch(self, place) for place in range(len(subject.rest.gates))]
+
+    @classmethod
+    def applies(cls, subject: Subject) -> bool:
+        return super().applies(subject) and bool(subject.rest.gates)
+
+    def look(self, body: Body, frame: int) -> None:
+        for watch in self._watches:
+            watch.look(body, frame)
+
+    def findings(self) -> Iterator[ZoneFinding]:
+        for watch in self._watches:
+            yield from watch.findings()
+
+
+class _Watch:
+    """Measures each zone's outline against one gate."""
+
+    def __init__(self, check: Check, place: int) -> None:
+        self._check, self.subject, self._place = check, check.subject, place
+        self._out = np.zeros(len(self.subject.rest.zones))
         self._worst: tuple[Body, int, int, Floats] | None = None
         self._seen = 0
 
-    def _fence(self, body: Body) -> Solids:
-        return body.character.collision if self._collision else body.bounds
-
     def look(self, body: Body, frame: int) -> None:
-        fence = self._fence(body)
-        if not len(fence) or not body.zones:
-            return
-        points = self.subject.options.solids(body).farthest(_OUTWARD @ fence.axes[0].T)
+        fence = body.gates[self._place].solids
+        points = self.subject.targets(body).solids.farthest(_OUTWARD @ fence.axes[0].T)
         out = fence.distances(points.reshape(-1, 3)).min(axis=0).reshape(points.shape[:2])
-        if self._collision:
+        if body.gates[self._place].on_floor:
             # No shot comes from under the floor, which the collision stands on.
             rig = body.character.rig
             out[(points - rig.position) @ rig.up_vector < 0] = 0
@@ -46,30 +59,28 @@ class OutsideBounds(Check):
                 self._worst = body, frame, row, points[row, way]
             self._out = np.maximum(self._out, out.max(axis=1))
 
-    def findings(self) -> Iterator[Finding]:
+    def findings(self) -> Iterator[ZoneFinding]:
         if self._worst is None:
             return
         subject, (body, frame, row, point) = self.subject, self._worst
         others = [each for each in np.argsort(-self._out, kind="stable").tolist() if each != row]
         zones = [body.zones[each] for each in (row, *others) if self._out[each] > LEAST_OUT * subject.size]
-        fence, remedy = (
-            ("the collision", "Enlarge CollisionRadius, CollisionHeight or the extended collision")
-            if self._collision
-            else ("the bounds", "Enlarge Hitpoints(0)")
-        )
+        gate = body.gates[self._place]
         message = (
-            f"{listed([named(zone) for zone in zones])} {'stick' if zones[1:] else 'sticks'} out of {fence}"
-            f"{subject.how_often(self._seen)}, by up to {length(float(self._out[row]))}, "
-            f"so the game drops shots there. {remedy}."
+            f"{listed([named(zone) for zone in zones])} {'stick' if zones[1:] else 'sticks'} "
+            f"out of {gate.name}{subject.how_often(self._seen)}, "
+            f"by up to {length(float(self._out[row]))}, so the game drops shots there."
         )
-        yield subject.finding("outside_bounds", message, tuple(zones), frame, self._shot(body, row, point))
+        yield self._check.finding(
+            message, f"{gate.remedy}.", tuple(zones), frame, self._shot(body, row, point)
+        )
 
     def _shot(self, body: Body, row: int, point: Floats) -> Ray | None:
         """Through the part that sticks out, and past the fence."""
         rig, fence, zone = (
             body.character.rig,
-            self._fence(body),
-            self.subject.options.solids(body).take([row]),
+            body.gates[self._place].solids,
+            self.subject.targets(body).solids.take([row]),
         )
         closest = fence.closest(point[None])[:, 0]
         outward = point - closest[np.linalg.norm(point - closest, axis=1).argmin()]

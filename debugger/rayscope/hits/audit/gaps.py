@@ -7,11 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from rayscope.geometry.ray import Ray
-from rayscope.geometry.solids import Indices
-from rayscope.geometry.transforms import Floats, normalised
-from rayscope.hits.audit.finding import Check, Finding, Subject, across, length, named
-from rayscope.hits.barrage import Flags, cast_rays
+from rayscope.geometry.transforms import Floats, Indices, normalised
+from rayscope.hits.audit.check import Check, Subject, ZoneFinding, across, length, named
 from rayscope.hits.character import Body
+from rayscope.hits.crossings import Flags
 
 NARROWEST = 0.01
 """Of the body's size. A narrower gap is not reported."""
@@ -32,6 +31,8 @@ class _Gap:
 
 class Gaps(Check):
     """Shoots square across the bones, at every point of them that no zone holds."""
+
+    kind = "gap"
 
     def __init__(self, subject: Subject) -> None:
         super().__init__(subject)
@@ -65,7 +66,7 @@ class Gaps(Check):
         lines = across(axes, rig.forward, rig.up_vector, _DIRECTIONS)
         directions = lines[self._link_of[bare]]
         origins = subject.shots(body, points[bare, None], directions)
-        result = cast_rays(body, origins.reshape(-1, 3), directions.reshape(-1, 3), subject.options)
+        result = subject.targets(body).cast(origins.reshape(-1, 3), directions.reshape(-1, 3))
         clear = np.zeros((len(points), _DIRECTIONS), bool)
         clear[bare] = (result.first < 0).reshape(-1, _DIRECTIONS)
         found = set()
@@ -85,23 +86,25 @@ class Gaps(Check):
 
     def _held(self, body: Body, starts: Floats, axes: Floats, spans: Floats) -> Flags:
         """Which points lie inside a zone: one ray along each bone tells for all of its points."""
-        _, links, entries, exits = self.subject.options.solids(body).meetings(starts, axes, spans)
+        _, links, entries, exits = self.subject.targets(body).solids.meetings(starts, axes, spans)
         per_unit = self._steps[links] / np.maximum(spans[links], 1e-300)
         changes = np.zeros(len(self._link_of) + 1, np.intp)
         for distances, change in ((entries, 1), (exits, -1)):
             np.add.at(changes, self._firsts[links] + np.round(distances * per_unit).astype(np.intp), change)
         return changes.cumsum()[:-1] > 0
 
-    def findings(self) -> Iterator[Finding]:
+    def findings(self) -> Iterator[ZoneFinding]:
         subject = self.subject
         for group, gap in sorted(self._worst.items(), key=lambda item: -item[1].width):
             zones = tuple(subject.rest.zones[row] for row in gap.rows)
             bone, often = subject.anatomy.tree.names[gap.bone], subject.how_often(self._seen[group])
             message = (
                 f"Shots pass between {' and '.join(map(named, zones))}{often}, where up to "
-                f"{length(gap.width)} of {bone} is bare. Lengthen one of them, or add a zone there."
+                f"{length(gap.width)} of {bone} is bare."
             )
-            yield subject.finding("gap", message, zones, gap.frame, gap.shot)
+            yield self.finding(
+                message, "Lengthen one of them, or add a zone there.", zones, gap.frame, gap.shot
+            )
 
 
 def _links(subject: Subject) -> tuple[Indices, list[int]]:
@@ -153,7 +156,7 @@ def _longest_run(clear: Flags) -> tuple[int, int, int]:
 
 def _beside(subject: Subject, body: Body, edges: Floats) -> tuple[int, ...]:
     """The two different zones that lie nearest to a gap's two edges."""
-    before, after = subject.options.solids(body).distances(edges).T
+    before, after = subject.targets(body).solids.distances(edges).T
     nearest = [np.argsort(side, kind="stable")[:2].tolist() for side in (before, after)]
     pairs = [(first, second) for first in nearest[0] for second in nearest[1] if first != second]
     return min(pairs, key=lambda pair: float(before[pair[0]] + after[pair[1]]))

@@ -1,7 +1,7 @@
 """The head check, step by step."""
 
-from rayscope_ui.hits.bench import Bench
 from rayscope_ui.hits.pages.page import NO_SHOT, Page
+from rayscope_ui.hits.view_model import ViewModel
 from rayscope_ui.theme import theme
 from rayscope_ui.widgets.controls import fill
 from rayscope_ui.widgets.table import Column, ResultTable, Row
@@ -10,16 +10,16 @@ from rayscope_ui.widgets.table import Column, ResultTable, Row
 class HeadPage(Page):
     title = "Head check"
 
-    def __init__(self, bench: Bench) -> None:
-        super().__init__(bench)
+    def __init__(self, model: ViewModel) -> None:
+        super().__init__(model)
         self._table = ResultTable("head_table", (Column("Step", 120), Column("With this shot's numbers")))
         fill(self, self._table)
 
     def refresh(self) -> None:
-        result = self.bench.snapshot.trace
+        result = self.model.snapshot.trace
         check = result and result.headshot
         unset = "This rig has no head check. Choose a head bone under Head check, or drop a .uc file here."
-        self._table.empty_text = NO_SHOT if self.bench.setup.character.actor.has_head_settings else unset
+        self._table.empty_text = NO_SHOT if self.model.setup.character.actor.checks_head else unset
         if not check:
             self._table.show_rows([])
             return

@@ -7,7 +7,7 @@ from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QWidget
 
 from rayscope.hits.zone import Zone
-from rayscope_ui.hits.bench import Bench
+from rayscope_ui.hits.view_model import ViewModel
 from rayscope_ui.theme import font
 from rayscope_ui.widgets.table import Column, ResultTable, Row
 
@@ -22,9 +22,9 @@ class Page(QWidget):
 
     title = ""
 
-    def __init__(self, bench: Bench) -> None:
+    def __init__(self, model: ViewModel) -> None:
         super().__init__()
-        self.bench = bench
+        self.model = model
 
     def refresh(self) -> None:
         raise NotImplementedError
@@ -33,11 +33,11 @@ class Page(QWidget):
 class ZoneTable(ResultTable):
     """A table whose selection is the selection of zones."""
 
-    def __init__(self, name: str, columns: Sequence[Column], bench: Bench) -> None:
+    def __init__(self, name: str, columns: Sequence[Column], model: ViewModel) -> None:
         super().__init__(name, columns, several=True)
-        self._bench = bench
+        self._view_model = model
         self._zones: Sequence[Zone | None] = ()
-        self._columns, self._files = columns, bench.setup.files
+        self._columns, self._files = columns, model.setup.files
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.chosen.connect(self._select)
 
@@ -45,13 +45,13 @@ class ZoneTable(ResultTable):
         self._zones = [zone for zone, _ in rows]
         self.show_rows([row for _, row in rows])
         self._widen([row for _, row in rows])
-        selected = {zone.index for zone in self._bench.zones}
+        selected = {zone.index for zone in self._view_model.zones}
         places = [place for place, zone in enumerate(self._zones) if zone and zone.index in selected]
-        self.select_rows(places, scroll=not self._bench.playback.playing)
+        self.select_rows(places, scroll=not self._view_model.playback.playing)
 
     def _widen(self, rows: Sequence[Row]) -> None:
         """Long names and sizes in metres need more room. It is given back only to another rig."""
-        other_rig, self._files = self._files != self._bench.setup.files, self._bench.setup.files
+        other_rig, self._files = self._files != self._view_model.setup.files, self._view_model.setup.files
         for place, each in enumerate(self._columns[:-1]):
             longest = max((row.cells[place] for row in rows), key=len, default="")
             needed = QFontMetrics(font(figures=each.number)).horizontalAdvance(longest) + _CELL_PADDING
@@ -62,4 +62,4 @@ class ZoneTable(ResultTable):
         # A row that is no zone, such as the total, must not stop the arrow keys on their way past it.
         zones = [zone.index for place in places if (zone := self._zones[place])]
         if zones or not places:
-            self._bench.select_zones(zones)
+            self._view_model.select_zones(zones)

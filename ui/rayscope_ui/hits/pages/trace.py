@@ -1,10 +1,11 @@
 """The selected shot against every zone: hits in order, the total, then the misses."""
 
+from rayscope.hits.rules import Sum
 from rayscope.hits.trace import Hit, Miss, Trace
 from rayscope.values import counted, figure
-from rayscope_ui.hits.bench import Bench
-from rayscope_ui.hits.colours import zone_colour
+from rayscope_ui.hits.colours import zone_colour, zone_kind
 from rayscope_ui.hits.pages.page import NO_SHOT, NO_ZONES, Page, ZoneTable
+from rayscope_ui.hits.view_model import ViewModel
 from rayscope_ui.theme import theme
 from rayscope_ui.widgets.controls import fill
 from rayscope_ui.widgets.table import Column, Row
@@ -30,15 +31,15 @@ _COLUMNS = (
 class TracePage(Page):
     title = "Trace"
 
-    def __init__(self, bench: Bench) -> None:
-        super().__init__(bench)
-        self._table = ZoneTable("trace_table", _COLUMNS, bench)
+    def __init__(self, model: ViewModel) -> None:
+        super().__init__(model)
+        self._table = ZoneTable("trace_table", _COLUMNS, model)
         fill(self, self._table)
 
     def refresh(self) -> None:
-        result = self.bench.snapshot.trace
-        self._table.empty_text = NO_SHOT if self.bench.snapshot.body.zones else NO_ZONES
-        if result is None or not result.body.zones:
+        result = self.model.snapshot.trace
+        self._table.empty_text = NO_SHOT if self.model.snapshot.targets.zones else NO_ZONES
+        if result is None or not result.rule.zones:
             self._table.show_zones([])
             return
         hits = [(hit.zone, _hit_row(result, number, hit)) for number, hit in enumerate(result.hits, 1)]
@@ -58,7 +59,9 @@ def _against(passing: Hit | Miss) -> str:
 def _note(result: Trace, passing: Hit | Miss, *notes: str) -> str:
     other = "distance" if result.options.test == "shape" else "shape"
     dispute = (
-        f"≠ the {other} test {'misses' if isinstance(passing, Hit) else 'hits'}" if passing.disputed else ""
+        f"≠ the {other} test {'misses' if isinstance(passing, Hit) else 'hits'}"
+        if passing.tests_disagree
+        else ""
     )
     return "   " + "  ·  ".join(filter(None, (*notes, dispute)))
 
@@ -67,7 +70,7 @@ def _hit_row(result: Trace, number: int, hit: Hit) -> Row:
     if hit.energy_left is not None:
         note = f"{figure(hit.energy_left, 4)} J left" if hit.energy_left else "the round has stopped"
     else:
-        note = "does not count" if result.tariff.rule != "sum" and hit.multiplier and not hit.damage else ""
+        note = "does not count" if result.rule.name != Sum.name and hit.multiplier and not hit.damage else ""
     numbers = (
         figure(hit.entry, 4),
         figure(hit.exit, 4),
@@ -75,14 +78,14 @@ def _hit_row(result: Trace, number: int, hit: Hit) -> Row:
         f"×{figure(hit.multiplier)}",
         figure(hit.damage),
     )
-    cells = str(number), hit.zone.label, hit.zone.type, *numbers, _note(result, hit, note)
+    cells = str(number), hit.zone.label, zone_kind(hit.zone), *numbers, _note(result, hit, note)
     return Row(cells, swatch=zone_colour(hit.zone.type))
 
 
 def _total_row(result: Trace) -> Row:
     shots = result.shots_to_kill
     note = f"   {counted(shots, 'shot')} to kill" if shots else "   no damage"
-    rule = f"{result.tariff.rule} rule"
+    rule = f"{result.rule.name} rule"
     return Row(
         (
             "Total",
@@ -93,7 +96,7 @@ def _total_row(result: Trace) -> Row:
             "",
             "",
             figure(result.damage),
-            f"{note}  ·  base damage {figure(result.tariff.damage)}",
+            f"{note}  ·  base damage {figure(result.rule.damage)}",
         ),
         bold=True,
     )
@@ -101,5 +104,5 @@ def _total_row(result: Trace) -> Row:
 
 def _miss_row(result: Trace, miss: Miss) -> Row:
     note = _note(result, miss, f"missed by {figure(miss.miss_by, 3)}")
-    cells = "miss", miss.zone.label, miss.zone.type, "", "", _against(miss), "", "", note
+    cells = "miss", miss.zone.label, zone_kind(miss.zone), "", "", _against(miss), "", "", note
     return Row(cells, theme().muted, zone_colour(miss.zone.type))

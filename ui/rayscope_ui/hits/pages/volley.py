@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QWidget
 from rayscope.hits.strategies import Work, strategy_work
 from rayscope.hits.volley import Volley
 from rayscope.values import figure
-from rayscope_ui.hits.bench import Bench
 from rayscope_ui.hits.pages.page import NO_SHOT, NO_ZONES, Page
-from rayscope_ui.jobs import SETTLE_MS, Job
+from rayscope_ui.hits.view_model import ViewModel
+from rayscope_ui.jobs import Job
 from rayscope_ui.theme import SMALL_FONT_SIZE, font, theme
 from rayscope_ui.widgets.controls import fill, plain_tip, row
 from rayscope_ui.widgets.table import Column, ResultTable, Row
@@ -81,25 +81,23 @@ class WorkChart(QWidget):
 class VolleyPage(Page):
     title = "Volley"
 
-    def __init__(self, bench: Bench) -> None:
-        super().__init__(bench)
+    def __init__(self, model: ViewModel) -> None:
+        super().__init__(model)
         self._table = ResultTable("volley_table", _COLUMNS)
         self._chart, self._job = WorkChart(), Job(self)
-        self._shown: Volley | None = None
         fill(self, row((self._table, 4), (self._chart, 5), spacing=1))
 
     def refresh(self) -> None:
-        volley = self.bench.snapshot.volley
+        volley = self.model.snapshot.volley
         self._table.empty_text = (
-            f"{NO_SHOT} The pellets fly along it." if self.bench.snapshot.body.zones else NO_ZONES
+            f"{NO_SHOT} The pellets fly along it." if self.model.snapshot.targets.zones else NO_ZONES
         )
         self._table.show_rows(_rows(volley) if volley else [])
         if volley is None:
-            self._job.cancel()
+            self._job.drop()
             self._chart.show_work(())
-        elif volley is not self._shown:
-            self._job.start(lambda _: strategy_work(volley), self._chart.show_work, after_ms=SETTLE_MS)
-        self._shown = volley
+        else:
+            self._job.ask(volley, lambda _: strategy_work(volley), self._chart.show_work)
 
 
 def _rows(volley: Volley) -> list[Row]:
@@ -107,7 +105,13 @@ def _rows(volley: Volley) -> list[Row]:
     totals = zip(volley.body_pellets.tolist(), volley.body_damage.tolist(), strict=True)
     rows = [
         Row(
-            (str(number), "all zones", str(pellets), figure(damage), "   killed" * (damage >= volley.health)),
+            (
+                str(number),
+                "all zones",
+                str(pellets),
+                figure(damage),
+                "   killed" * (damage >= volley.targets.rule.health),
+            ),
             bold=True,
         )
         for number, (pellets, damage) in enumerate(totals, 1)
@@ -118,7 +122,7 @@ def _rows(volley: Volley) -> list[Row]:
             Row(
                 (
                     str(body + 1),
-                    volley.body.zones[zone].label,
+                    volley.targets.zones[zone].label,
                     str(pellets[body, zone]),
                     figure(damage[body, zone]),
                     "",

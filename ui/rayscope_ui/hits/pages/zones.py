@@ -4,14 +4,16 @@ from functools import lru_cache
 
 from rayscope.geometry.transforms import floats, vec3
 from rayscope.hits.coverage import coverage
-from rayscope.hits.damage import shots_to_kill
 from rayscope.hits.options import TraceOptions
+from rayscope.hits.reports import coverage_report
 from rayscope.hits.zone import Zone
-from rayscope.scene.resolve import Moment, Setup
+from rayscope.rig.clip import Moment
+from rayscope.scene.resolve import Setup
 from rayscope.values import Vec3, figure
-from rayscope_ui.hits.bench import Bench, Snapshot
-from rayscope_ui.hits.colours import zone_colour
+from rayscope_ui.hits.colours import zone_colour, zone_kind
 from rayscope_ui.hits.pages.page import NO_ZONES, Page, ZoneTable
+from rayscope_ui.hits.snapshot import Snapshot
+from rayscope_ui.hits.view_model import ViewModel
 from rayscope_ui.hits.viewport import Viewport
 from rayscope_ui.theme import theme
 from rayscope_ui.widgets.controls import fill
@@ -34,26 +36,26 @@ _MAP_SIZE = 256
 _NOTICEABLE = 0.002
 """A share changes by less than this when only the map's pixels have shifted."""
 
-Figures = dict[int, tuple[float, float]]
-"""By a zone's index: its share and its damage."""
+Figures = dict[int, tuple[float, float, int | None]]
+"""By a zone's index: its share, its damage and its shots to kill."""
 
 
 class ZonesPage(Page):
     title = "Zones"
 
-    def __init__(self, bench: Bench, viewport: Viewport) -> None:
-        super().__init__(bench)
+    def __init__(self, model: ViewModel, viewport: Viewport) -> None:
+        super().__init__(model)
         self._viewport = viewport
         self._setup: Setup | None = None
         self._saved: Setup | None = None
-        self._table = ZoneTable("zones_table", _COLUMNS, bench)
+        self._table = ZoneTable("zones_table", _COLUMNS, model)
         self._table.empty_text = NO_ZONES
         fill(self, self._table)
 
     def refresh(self) -> None:
-        snapshot, sight = self.bench.snapshot, vec3(self._viewport.camera.sight)
+        snapshot, sight = self.model.snapshot, vec3(self._viewport.camera.sight)
         if snapshot.setup is not self._setup:
-            self._setup, saved = snapshot.setup, self.bench.document.saved_setup
+            self._setup, saved = snapshot.setup, self.model.document.saved_setup
             if not (
                 saved
                 and self._saved
@@ -67,7 +69,7 @@ class ZonesPage(Page):
                 (each for each in saved.character.rig.clips if clip and each.name == clip.name), None
             )
             before = _figures(saved, (same_clip, time), sight, snapshot.options)
-        zones = snapshot.body.character.zones
+        zones = snapshot.body.character.zones or snapshot.targets.zones
         self._table.show_zones([(zone, _row(snapshot, zone, now, before)) for zone in zones])
 
 
@@ -76,27 +78,27 @@ def _figures(setup: Setup, moment: Moment, sight: Vec3, options: TraceOptions) -
     """Kept for now and for the saved state: a drag changes only one, and panning or selecting neither."""
     body = setup.character.body(*moment)
     result = coverage(body, floats(sight), options, _MAP_SIZE)
-    rows = zip(body.zones, result.shares.tolist(), result.tariff.alone.tolist(), strict=True)
-    return {zone.index: (share, damage) for zone, share, damage in rows}
+    return {
+        each.index: (each.share, each.damage, each.shots_to_kill) for each in coverage_report(result).zones
+    }
 
 
 def _row(snapshot: Snapshot, zone: Zone, now: Figures, before: Figures) -> Row:
     character = snapshot.body.character
-    radius = zone.solid_size(character.squared_radius)[1] * character.size_factor(zone)
-    radii = ("", "") if zone.shape == "box" else (figure(radius, 4), figure(radius**2, 4))
-    cells = str(zone.index), zone.label, zone.type, zone.shape, *radii
+    radius = character.size(zone)[1] if character.zones else snapshot.targets.solids.sizes[zone.index, 1]
+    radii = (figure(radius, 4), figure(radius**2, 4)) if zone.solid.is_round else ("", "")
+    cells = str(zone.index), zone.label, zone_kind(zone), zone.shape, *radii
     if zone.index not in now:
         why = "the bounds" if zone.bounds else "switched off" if zone.switched_off else "unknown bone"
         return Row((*cells, "", "", "", "", f"   {why}"), theme().muted, zone_colour(zone.type))
-    share, damage = now[zone.index]
-    shots = shots_to_kill(snapshot.options.health_of(character), damage)
+    share, damage, shots = now[zone.index]
     paid = f"×{figure(zone.multiplier)}", figure(damage), f"{shots:,}" if shots else "never", f"{share:.1%}"
     return Row(
         (*cells, *paid, "   " + _change(before.get(zone.index), share, damage)), swatch=zone_colour(zone.type)
     )
 
 
-def _change(before: tuple[float, float] | None, share: float, damage: float) -> str:
+def _change(before: tuple[float, float, int | None] | None, share: float, damage: float) -> str:
     if before is None:
         return "new"
     shares = f"{before[0]:.1%} → {share:.1%}" if abs(share - before[0]) >= _NOTICEABLE else ""

@@ -2,12 +2,15 @@
 
 from typing import Any
 
-from rayscope.hits.actor import PROPERTY_NAMES
-from rayscope.hits.adjusting import centred_online_offset
-from rayscope.hits.options import MELEE_SCALE
+from rayscope.errors import InputError
+from rayscope.games.unreal2.head_check import MELEE_SCALE, head_sphere, online_offset_for
+from rayscope.games.unreal2.pawn import RULES, pawn_of
+from rayscope.games.unreal2.uc_fields import ACTOR_PROPERTIES
+from rayscope.hits.options import TraceOptions
 from rayscope.scene.editing import with_actor, with_trace
-from rayscope_ui.hits.bench import Bench
+from rayscope.scene.model import Scene
 from rayscope_ui.hits.panels.panel import Panel, in_words
+from rayscope_ui.hits.view_model import ViewModel
 from rayscope_ui.widgets.controls import button
 from rayscope_ui.widgets.fields import Choice, Field, NumberField, Switch, VectorField
 from rayscope_ui.widgets.form import Form
@@ -17,26 +20,31 @@ class _ActorPanel(Panel):
     def actor_form(self, *rows: tuple[str, str, Field, str]) -> Form:
         self._form = Form("actor", self.document)
         for key, label, field, tip in rows:
-            self._form.add(key, label, field, f"{PROPERTY_NAMES[key]}: {tip}")
+            self._form.add(
+                key, label, field, f"{ACTOR_PROPERTIES[key].name}: {tip}" if key in ACTOR_PROPERTIES else tip
+            )
         self._form.edited.connect(self._edit)
         return self._form
 
     def _edit(self, key: str, value: Any) -> None:
-        self.document.edit(with_actor(self.bench.setup, **{key: value}), f"Change {PROPERTY_NAMES[key]}")
+        self.document.edit(
+            with_actor(self.model.setup, **{key: value}),
+            f"Change {ACTOR_PROPERTIES[key].name if key in ACTOR_PROPERTIES else key}",
+        )
 
     def refresh(self) -> None:
-        self._form.show_values(vars(self.bench.setup.character.actor))
+        self._form.show_values(vars(self.model.setup.character.actor))
 
 
 class HeadPanel(_ActorPanel):
-    def __init__(self, bench: Bench) -> None:
-        super().__init__(bench)
+    def __init__(self, model: ViewModel) -> None:
+        super().__init__(model)
         self._inputs = inputs = Form("head", self.document)
         inputs.add(
             "online",
             "",
             Switch("Online"),
-            "A dedicated server does not animate the body, and tests a fixed sphere",
+            "A dedicated server tests a fixed sphere while the monster only walks, and upright",
         )
         inputs.add("decapitated", "", Switch("Decapitated"), "A body without a head takes no head shot")
         inputs.add(
@@ -58,6 +66,12 @@ class HeadPanel(_ActorPanel):
                 VectorField(3),
                 "the online sphere's centre, from the actor's location",
             ),
+            (
+                "head_health",
+                "Head health",
+                NumberField(),
+                "the damage at which the head comes off. 0: it never does",
+            ),
             ("online_scale", "Online scale", NumberField(), "multiplies the radius online"),
         )
         tip = "Set OnlineHeadshotOffset to where the head is in this pose"
@@ -65,27 +79,43 @@ class HeadPanel(_ActorPanel):
         self.arrange("head", "Head check", inputs, values, self._centre)
 
     def refresh(self) -> None:
-        snapshot = self.bench.snapshot
-        self._bone.set_options(self.bone_options("(none)", [snapshot.body.character.actor.head_bone]))
+        snapshot = self.model.snapshot
+        pawn = pawn_of(snapshot.body.character)
+        self._bone.set_options(self.bone_options("(none)", [pawn.head_bone]))
         super().refresh()
         self._inputs.show_values(vars(snapshot.options))
-        self._centre.setVisible(snapshot.options.online and centred_online_offset(snapshot.body) is not None)
+        self._centre.setVisible(snapshot.options.online and bool(pawn.bones))
 
     def _judge(self, key: str, value: Any) -> None:
-        scene = with_trace(self.document.scene, self.bench.shot_place, key, value)
+        scene = with_trace(self.document.scene, self.model.shot_place, key, value)
         self.document.edit(scene, f"Change {in_words(key)}")
 
     def _centre_online(self) -> None:
-        if offset := centred_online_offset(self.bench.snapshot.body):
-            self._edit("online_offset", offset)
+        def centred() -> Scene:
+            body = self.model.snapshot.body
+            pawn = pawn_of(body.character)
+            if isinstance(sphere := head_sphere(pawn, body, TraceOptions()), str):
+                raise InputError(sphere)
+            return with_actor(
+                self.model.setup, online_offset=online_offset_for(pawn, body.character, sphere.centre)
+            )
+
+        self.document.try_edit(centred, "Change OnlineHeadshotOffset")
 
 
 class CollisionPanel(_ActorPanel):
-    def __init__(self, bench: Bench) -> None:
-        super().__init__(bench)
+    def __init__(self, model: ViewModel) -> None:
+        super().__init__(model)
         values = self.actor_form(
+            (
+                "rules",
+                "Rules",
+                Choice({name: name.replace("-", " ") for name in RULES}),
+                "Whose code judges a shot. The class's ancestors tell",
+            ),
             ("health", "Health", NumberField(), "what shots to kill are counted against"),
             ("draw_scale", "Draw scale", NumberField(), "scales the skeleton and the areas"),
+            ("pre_pivot", "Pre-pivot", VectorField(3), "moves the mesh against the actor"),
             ("collision_radius", "Radius", NumberField(), "of the upright cylinder round the actor"),
             (
                 "collision_height",
@@ -108,4 +138,4 @@ class CollisionPanel(_ActorPanel):
     def refresh(self) -> None:
         super().refresh()
         for key in ("extended_offset", "extended_radius", "extended_height"):
-            self._form.show_row(key, self.bench.setup.character.actor.extended_collision)
+            self._form.show_row(key, pawn_of(self.model.setup.character).extended_collision)

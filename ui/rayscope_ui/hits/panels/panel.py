@@ -5,15 +5,15 @@ from collections.abc import Iterable
 from PySide6.QtWidgets import QWidget
 
 from rayscope.rig.rig import Rig
-from rayscope_ui.hits.bench import Bench
+from rayscope_ui.hits.view_model import ViewModel
 from rayscope_ui.widgets.controls import fill
 from rayscope_ui.widgets.form import Section
 
 
 class Panel(QWidget):
-    def __init__(self, bench: Bench) -> None:
+    def __init__(self, model: ViewModel) -> None:
         super().__init__()
-        self.bench, self.document = bench, bench.document
+        self.model, self.document = model, model.document
 
     def arrange(self, name: str, title: str, *content: QWidget, expanded: bool = False) -> None:
         self.section = Section(name, title, *content, expanded=expanded)
@@ -24,7 +24,7 @@ class Panel(QWidget):
 
     def bone_options(self, none: str, current: Iterable[str] = ()) -> dict[str, str]:
         """Every bone and socket, after the names in use that stand for one or for none."""
-        known = self.bench.setup.character.rig.anchor_names
+        known = self.model.setup.character.rig.anchor_names
         return {"": none} | {name: name for name in (*current, *known) if name}
 
 
@@ -38,4 +38,4 @@ def same_words(values: Iterable[str]) -> dict[str, str]:
 
 
 def clip_options(rig: Rig) -> dict[str, str]:
-    return ({} if rig.is_standin else {"": "reference pose"}) | same_words(clip.name for clip in rig.clips)
+    return ({} if rig.stand_in else {"": "reference pose"}) | same_words(clip.name for clip in rig.clips)

@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from rayscope.scene.editing import with_rig
 from rayscope.scene.rig_tables import ServerSettings
-from rayscope_ui.hits.bench import Bench
 from rayscope_ui.hits.panels.panel import Panel, clip_options
+from rayscope_ui.hits.view_model import ViewModel
 from rayscope_ui.widgets.fields import Choice, NumberField, Switch
 from rayscope_ui.widgets.form import Form
 
@@ -15,8 +15,8 @@ _FIRST_AGE = 0.1
 
 
 class ServerPanel(Panel):
-    def __init__(self, bench: Bench) -> None:
-        super().__init__(bench)
+    def __init__(self, model: ViewModel) -> None:
+        super().__init__(model)
         self._form = form = Form("server", self.document)
         form.add(
             "shown",
@@ -30,7 +30,7 @@ class ServerPanel(Panel):
         self.arrange("server", "Server pose", form)
 
     def refresh(self) -> None:
-        setup = self.bench.setup
+        setup = self.model.setup
         server = setup.settings.server
         self._clip.set_options({None: "the client's"} | clip_options(setup.character.rig))
         self._form.show_values(
@@ -40,6 +40,6 @@ class ServerPanel(Panel):
             self._form.show_row(key, server is not None)
 
     def _edit(self, key: str, value: Any) -> None:
-        server = self.bench.setup.settings.server or ServerSettings(age=_FIRST_AGE)
+        server = self.model.setup.settings.server or ServerSettings(age=_FIRST_AGE)
         changed = (server if value else None) if key == "shown" else replace(server, **{key: value})
         self.document.edit(with_rig(self.document.scene, server=changed), "Change the server's pose")

@@ -4,27 +4,27 @@ from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
-from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtCore import QEvent, Signal
 from PySide6.QtGui import QKeyEvent
 
 from rayscope.geometry.transforms import vec3
 from rayscope.progress import Progress
-from rayscope.scene.checking import shot_differences, shot_title
+from rayscope.scene.checking import shot_differences, shot_report, shot_title
 from rayscope.scene.editing import free_name, spliced, with_pin, with_shot
 from rayscope.scene.expectation import Difference
 from rayscope.scene.model import Scene
-from rayscope.scene.reports import shot_report
 from rayscope.scene.resolve import Setup
-from rayscope.scene.rig_tables import Shot
+from rayscope.scene.rig_tables import POSE_KEYS, Shot
 from rayscope.values import decimals_for
-from rayscope_ui.hits.bench import Bench
 from rayscope_ui.hits.body_painting import body_size, shown_bones
 from rayscope_ui.hits.panels.panel import Panel
+from rayscope_ui.hits.view_model import ViewModel
 from rayscope_ui.jobs import SETTLE_MS, Job
 from rayscope_ui.theme import theme
 from rayscope_ui.widgets.controls import ToolButton, column, restyle, row
 from rayscope_ui.widgets.fields import NumberField, TextField, VectorField
 from rayscope_ui.widgets.form import Form
+from rayscope_ui.widgets.keys import is_delete
 from rayscope_ui.widgets.pin import PinBox
 from rayscope_ui.widgets.table import ROW_HEIGHT, Column, ResultTable, Row
 
@@ -38,7 +38,7 @@ class _ShotList(ResultTable):
     delete_pressed = Signal()
 
     def event(self, event: QEvent) -> bool:
-        if not (isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Delete):
+        if not (isinstance(event, QKeyEvent) and is_delete(event)):
             return super().event(event)
         event.accept()
         if event.type() == QEvent.Type.KeyPress:
@@ -47,8 +47,8 @@ class _ShotList(ResultTable):
 
 
 class ShotsPanel(Panel):
-    def __init__(self, bench: Bench) -> None:
-        super().__init__(bench)
+    def __init__(self, model: ViewModel) -> None:
+        super().__init__(model)
         self._checked: Setup | None = None
         self._pins: list[Pin] = []
         self._job = Job(self)
@@ -58,7 +58,7 @@ class ShotsPanel(Panel):
         self._list.empty_text = "Click the body to fire."
         self._list.delete_pressed.connect(self._remove)
         restyle(self._list, "boxed", True)
-        self._list.chosen.connect(lambda places: bench.select_shot(places[0]) if places else self.refresh())
+        self._list.chosen.connect(lambda places: model.select_shot(places[0]) if places else self.refresh())
         add = ToolButton(
             "shot_add", "Add a named shot: a copy of the selected one", self._add, icon_name="add"
         )
@@ -99,7 +99,7 @@ class ShotsPanel(Panel):
         self.refresh()
 
     def refresh(self) -> None:
-        setup, place, shot = self.bench.setup, self.bench.shot_place, self.bench.shot
+        setup, place, shot = self.model.setup, self.model.shot_place, self.model.shot
         if self._checked is not setup:
             self._check_pins(setup)
         pins = self._pins
@@ -121,7 +121,7 @@ class ShotsPanel(Panel):
             self._pin.show_differences(pins[place])
 
     def _edit(self, key: str, value: Any) -> None:
-        if (place := self.bench.shot_place) is not None:
+        if (place := self.model.shot_place) is not None:
             self.document.try_edit(
                 lambda: with_shot(self.document.scene, place, **{key: value}), f"Change a shot's {key}"
             )
@@ -131,32 +131,32 @@ class ShotsPanel(Panel):
         name = free_name("shot", [shot.name for shot in scene.shots])
 
         def added() -> Scene:
-            like = self.bench.shot or self._head_on()
-            shot = replace(like, name=name, expect=None, clip=None, frame=None, time=None)
+            like = self.model.shot or self._head_on()
+            shot = replace(like, name=name, expect=None, **dict.fromkeys(POSE_KEYS))
             return replace(scene, shots=(*scene.shots, shot))
 
         if self.document.try_edit(added, "Add a shot"):
-            self.bench.select_shot(len(scene.shots))
+            self.model.select_shot(len(scene.shots))
 
     def _head_on(self) -> Shot:
-        body = self.bench.snapshot.body
+        body = self.model.snapshot.body
         forward, size = body.character.rig.forward, body_size(body)
         origin = body.pose.positions[shown_bones(body, everything=False)].mean(axis=0) + forward * size
         return Shot(origin=vec3(origin.round(decimals_for(size, 3))), direction=vec3(-forward.round(4)))
 
     def _remove(self) -> None:
         scene = self.document.scene
-        if (place := self.bench.shot_place) is not None:
+        if (place := self.model.shot_place) is not None:
             self.document.edit(replace(scene, shots=spliced(scene.shots, place)), "Delete a shot")
 
     def _pin_result(self) -> None:
-        self.bench.playback.pause()
-        if (place := self.bench.shot_place) is not None:
-            self.document.edit(with_pin(self.bench.setup, place, self.bench.moment), "Pin a result")
+        self.model.playback.pause()
+        if (place := self.model.shot_place) is not None:
+            self.document.edit(with_pin(self.model.setup, place, self.model.moment), "Pin a result")
 
     def _unpin(self) -> None:
-        if (place := self.bench.shot_place) is not None:
-            free = dict.fromkeys(("expect", "tolerance", "clip", "frame", "time"))
+        if (place := self.model.shot_place) is not None:
+            free = dict.fromkeys(("expect", "tolerance", *POSE_KEYS))
             self.document.edit(with_shot(self.document.scene, place, **free), "Unpin a result")
 
 

@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from rayscope.hits.volley import MOST_BODIES, MOST_PELLETS
 from rayscope.scene.rig_tables import VolleySettings
-from rayscope_ui.hits.bench import Bench
 from rayscope_ui.hits.panels.panel import Panel
+from rayscope_ui.hits.view_model import ViewModel
 from rayscope_ui.widgets.fields import NumberField
 from rayscope_ui.widgets.form import Form
 
@@ -15,8 +15,8 @@ from rayscope_ui.widgets.form import Form
 class VolleyPanel(Panel):
     """In sight only with the Volley page."""
 
-    def __init__(self, bench: Bench) -> None:
-        super().__init__(bench)
+    def __init__(self, model: ViewModel) -> None:
+        super().__init__(model)
         self._form = form = Form("volley", self.document)
         form.add("pellets", "Pellets", NumberField(whole=True), f"Up to {MOST_PELLETS}")
         form.add("spread", "Spread", NumberField(), "The cone's half angle, in degrees")
@@ -26,7 +26,7 @@ class VolleyPanel(Panel):
         self.arrange("volley", "Volley", form, expanded=True)
 
     def refresh(self) -> None:
-        self.setVisible(self.bench.page == "volley")
+        self.setVisible(self.model.state.page == "volley")
         self._form.show_values((self.document.scene.volley or VolleySettings()).given())
 
     def _edit(self, key: str, value: Any) -> None:
@@ -36,4 +36,4 @@ class VolleyPanel(Panel):
             self.document.edit(replace(scene, volley=volley), f"Change the volley's {key}")
             and key == "bodies"
         ):
-            self.bench.outgrown.emit()
+            self.model.outgrown.emit()

@@ -1,41 +1,50 @@
 """The selected zones' values. An edit applies to all of them."""
 
 from collections.abc import Sequence
-from typing import Any, get_args
+from typing import Any
 
-from rayscope.geometry.shapes import Shape
-from rayscope.hits.zone import Zone, ZoneType
-from rayscope.scene.zone_edits import SIZED_BY, with_value
+from rayscope.geometry.shapes import SHAPES
+from rayscope.hits.zone import Zone
+from rayscope.scene.zone_edits import applies_to, with_value
 from rayscope.values import figure
-from rayscope_ui.hits.bench import Bench
+from rayscope_ui.hits.colours import group_name
 from rayscope_ui.hits.panels.panel import Panel, same_words
+from rayscope_ui.hits.view_model import ViewModel
 from rayscope_ui.hits.zone_actions import ZoneActions
 from rayscope_ui.widgets.controls import Line, ToolButton, button, plain_tip, row
 from rayscope_ui.widgets.fields import MIXED, Choice, NumberField, TextField, VectorField
 from rayscope_ui.widgets.form import Form
+from rayscope_ui.widgets.keys import DELETE_KEYS, key_name
 
 _RADII_LETTERS = 16
 _CHOOSER_TIP = "The zone to edit. Rows of the tables, and clicks in the view, select it too"
 
 
 class ZonePanel(Panel):
-    def __init__(self, bench: Bench, actions: ZoneActions) -> None:
-        super().__init__(bench)
+    def __init__(self, model: ViewModel, actions: ZoneActions) -> None:
+        super().__init__(model)
         self._chooser = Choice()
         self._chooser.setObjectName("zone")
-        self._chooser.edited.connect(lambda index: bench.select_zones([index]))
+        self._chooser.edited.connect(lambda index: model.select_zones([index]))
         add = ToolButton(
             "zone_add", "Add a zone, on the selected joint if there is one", actions.add, icon_name="add"
         )
         self._on_selection = [
-            ToolButton("zone_duplicate", "Duplicate (Ctrl+D)", actions.duplicate, icon_name="duplicate"),
+            ToolButton(
+                "zone_duplicate",
+                f"Duplicate ({key_name('Ctrl+D')})",
+                actions.duplicate,
+                icon_name="duplicate",
+            ),
             ToolButton(
                 "zone_mirror",
-                "Mirror onto the other side (Ctrl+M)",
+                f"Mirror onto the other side ({key_name('Ctrl+Shift+M')})",
                 actions.mirror,
                 icon_name="mirror",
             ),
-            ToolButton("zone_delete", "Delete (Del)", actions.delete, icon_name="delete"),
+            ToolButton(
+                "zone_delete", f"Delete ({key_name(DELETE_KEYS)})", actions.delete, icon_name="delete"
+            ),
         ]
         self._fit = button("zone_fit", "Fit zones", "Starter zones for the whole skeleton", actions.fit)
 
@@ -47,7 +56,13 @@ class ZonePanel(Panel):
         form.add("scale", "Scale", NumberField(), "PointScale: multiplies the radius and the height")
         form.add("offset", "Offset", VectorField(3), "PointOffset: the centre, in the bone's space")
         form.add("multiplier", "Multiplier", NumberField(), "DamageMultiplier")
-        form.add("type", "Type", Choice(same_words(get_args(ZoneType))), "HitPointType")
+        self._type = form.add("type", "Type", Choice(), "The part of the body that it stands for")
+        self._group = form.add(
+            "group",
+            "Hit group",
+            Choice(),
+            "What the game is told was hit. It sets the type and the multiplier",
+        )
         self._more = ToolButton(
             "zone_more", "Bone, shape, rotation, strength and name", self.refresh, text="More"
         )
@@ -56,7 +71,7 @@ class ZonePanel(Panel):
         form.add(
             "shape",
             "Shape",
-            Choice(same_words(get_args(Shape))),
+            Choice(same_words(SHAPES)),
             "A .uc file holds cylinders, and a .qc boxes and capsules",
         )
         form.add("rotation", "Rotation", VectorField(3), "Pitch, yaw and roll in degrees")
@@ -73,14 +88,14 @@ class ZonePanel(Panel):
         self.section.add_to_heading(self._more)
 
     def refresh(self) -> None:
-        character, zones = self.bench.setup.character, self.bench.zones
+        character, zones = self.model.setup.character, self.model.zones
         self._chooser.set_options({zone.index: f"{zone.index}  {zone.label}" for zone in character.zones})
         self._chooser.show_value(zones[0].index if len(zones) == 1 else None)
         self._chooser.setPlaceholderText(
             f"{len(zones)} zones" if zones else "Select a zone" if character.zones else "No zones"
         )
         self._chooser.setToolTip(plain_tip("\n".join([*(zone.label for zone in zones[-1:]), _CHOOSER_TIP])))
-        self._fit.setVisible(not self.bench.snapshot.body.zones)
+        self._fit.setVisible(not self.model.snapshot.body.zones)
         for widget in self._on_selection:
             widget.setEnabled(bool(zones))
         self._form.setVisible(bool(zones))
@@ -88,22 +103,26 @@ class ZonePanel(Panel):
         if not zones:
             return
         self._bone.set_options(
-            self.bone_options("(the actor)" if zones[0].kind == "area" else "(switched off)", [zones[0].bone])
+            self.bone_options(
+                "(the actor)" if character.format.upright else "(switched off)", [zones[0].bone]
+            )
         )
+        self._type.set_options(same_words([*character.format.types, *(zone.type for zone in zones)]))
+        groups = sorted({*character.format.groups, *(zone.group for zone in character.zones if zone.group)})
+        self._group.set_options({group: group_name(character.format, group) for group in groups})
         self._form.show_values({key: _shared(zones, key) for key in self._form.fields})
-        shapes = {zone.shape for zone in zones}
-        shown = {key: bool(shapes & sized) for key, sized in SIZED_BY.items()}
+        shown = {key: any(applies_to(zone, key) for zone in zones) for key in self._form.fields}
         shown |= dict.fromkeys(("bone", "shape", "rotation", "strength", "name"), self._more.isChecked())
-        shown["rotation"] |= self.bench.tool == "turn"
+        shown["rotation"] |= self.model.state.tool == "turn"
         for key, visible in shown.items():
             self._form.show_row(key, visible)
-        radii = {zone.solid_size(character.squared_radius)[1] * character.size_factor(zone) for zone in zones}
+        radii = {character.size(zone)[1] for zone in zones}
         self._radii.show_text("" if len(radii) > 1 else _radii_text(min(radii), zones[0].radius), "muted")
 
     def _edit(self, key: str, value: Any) -> None:
-        if zones := self.bench.zones:
+        if zones := self.model.zones:
             self.document.try_edit(
-                lambda: with_value(self.bench.setup, zones, key, value), f"Change a zone's {key}"
+                lambda: with_value(self.model.setup, zones, key, value), f"Change a zone's {key}"
             )
 
 

@@ -9,11 +9,18 @@ from hypothesis import strategies as st
 from rayscope.errors import InputError
 from rayscope.formats.patch import Change, apply_patches
 from rayscope.games.registry import read_asset
-from rayscope.games.typed_edits import edit_class_values, edit_class_zone, edit_hitbox
-from rayscope.games.write_back import hbox_line, plan_save, uc_line
+from rayscope.games.unreal2.zone_formats import HITPOINT_FORMAT, uc_line
+from rayscope.games.valve.qc_writer import hbox_line
 from rayscope.geometry.transforms import angles_matrix
 from rayscope.hits.zone import Zone
-from tests.formats.rig_texts import ENCODINGS, QC, UC, encoded, read, write
+from rayscope.scene import saving_back
+from rayscope.scene.editing import with_rig
+from rayscope.scene.model import Scene
+from rayscope.scene.resolve import resolve
+from rayscope.scene.rig_tables import ActorSettings
+from rayscope.scene.zone_edits import with_value
+from rayscope.scene.zone_sets import named_set, with_multipliers, zone_sets
+from tests.formats.rig_texts import ENCODINGS, QC, UC, encoded, read, write, zones_in
 
 LINE_ENDS = st.sampled_from(["\n", "\r\n"])
 SIZES = st.integers(1, 10**8).map(lambda number: number / 10**6)
@@ -54,6 +61,21 @@ def folder(tmp_path_factory):
     return tmp_path_factory.mktemp("edits")
 
 
+def plan_save(file, zones, actor, name):
+    zone_set, _ = with_multipliers(named_set(zone_sets([file]), name), None)
+    character = replace(resolve(Scene(), ()).character, zones=tuple(zones))
+    return zone_set.format.plan_save(file, zone_set, character, actor)
+
+
+def edit_zone(path, index, settings):
+    file = read_asset(path)
+    return file.zone_sets[0].format.edit(file, file.zone_sets[0], index, settings)
+
+
+def edit_class_values(path, settings):
+    return HITPOINT_FORMAT.edit_actor(read_asset(path), settings)
+
+
 def saved(file, zones, actor=None, **options):
     apply_patches(plan_save(file, zones, actor or {}, **options).patches)
     return read_asset(file.path)
@@ -76,11 +98,11 @@ def assert_only_change(path, text, old, encoding, line_end, value):
 @given(line_end=LINE_ENDS, value=st.floats(0, 1e9), key=st.sampled_from(["radius", "scale"]))
 def test_a_class_edit_changes_only_its_value(folder, encoding, line_end, value, key):
     file = read(folder, "Guard.uc", encoded(UC, encoding, line_end))
-    apply_patches(edit_class_zone(file.path, "hitpoint", 1, [(key, repr(value))]))
+    apply_patches(edit_zone(file.path, 1, [(key, repr(value))]))
     assert_only_change(file.path, UC, {"radius": "6.5", "scale": "1.25"}[key], encoding, line_end, value)
-    assert read_asset(file.path).hitpoints == (
-        file.hitpoints[0],
-        replace(file.hitpoints[1], **{key: value}),
+    assert zones_in(read_asset(file.path), "hitpoints") == (
+        zones_in(file, "hitpoints")[0],
+        replace(zones_in(file, "hitpoints")[1], **{key: value}),
     )
 
 
@@ -89,9 +111,9 @@ def test_a_class_edit_changes_only_its_value(folder, encoding, line_end, value, 
 @given(line_end=LINE_ENDS, value=NUMBERS)
 def test_a_script_edit_changes_only_its_value(folder, encoding, line_end, value):
     path = write(folder, "guard.qc", encoded(QC, encoding, line_end))
-    apply_patches(edit_hitbox(path, None, 0, [("min", f"-1 {value} -3")]))
+    apply_patches(edit_zone(path, 0, [("min", f"-1 {value} -3")]))
     assert_only_change(path, QC, "-2.00", encoding, line_end, value)
-    assert read_asset(path).hitbox_sets["default"][0].offset[1] == pytest.approx((value + 2) / 2)
+    assert zones_in(read_asset(path), "default")[0].offset[1] == pytest.approx((value + 2) / 2)
 
 
 @pytest.mark.parametrize("child", CHILDREN)
@@ -104,20 +126,22 @@ def test_a_script_edit_changes_only_its_value(folder, encoding, line_end, value)
 def test_a_child_class_reads_back_as_wanted(folder, child, changes, added, actor):
     parent = write(folder, "Guard.uc", UC)
     file = read(folder, "Child.uc", child)
-    zones = (file.hitpoints[0], replace(file.hitpoints[1], **changes))
-    zones += tuple(Zone(index=5 + place, kind="hitpoint", **values) for place, values in enumerate(added))
-    after = saved(file, zones, actor, kind="hitpoint")
-    assert after.hitpoints == zones
+    zones = (zones_in(file, "hitpoints")[0], replace(zones_in(file, "hitpoints")[1], **changes))
+    zones += tuple(
+        Zone(index=5 + place, format=HITPOINT_FORMAT, **values) for place, values in enumerate(added)
+    )
+    after = saved(file, zones, actor, name="hitpoints")
+    assert zones_in(after, "hitpoints") == zones
     assert {"head_height": 0, "online_offset": (0, 0, 0)} | after.actor == (
         {"head_height": 0, "online_offset": (0, 0, 0)} | file.actor | actor
     )
     assert parent.read_bytes() == UC.encode()
-    assert not plan_save(after, zones, actor, kind="hitpoint").patches
+    assert not plan_save(after, zones, actor, name="hitpoints").patches
 
 
 def outline(zone):
     """What a solid is, however its rotation is written: its centre, its axes as lines, and its radius."""
-    size = np.array(zone.solid_size(squared_radius=False))
+    size = np.array(zone.unscaled_size(squared_radius=False)) * zone.scale
     axes = angles_matrix(zone.rotation) * (size if zone.shape == "box" else size * (1, 0, 0))
     return [*zone.offset, *np.abs(axes).ravel(), 0 if zone.shape == "box" else size[1]]
 
@@ -139,9 +163,9 @@ def outline(zone):
 )
 def test_a_hitbox_reads_back_as_wanted(folder, index, changes):
     file = read(folder, "guard.qc", QC)
-    zones = list(file.hitbox_sets["default"])
+    zones = list(zones_in(file, "default"))
     zones[index : index + 1] = [replace(zones[index % 3], index=index, **changes)]
-    for wanted, got in zip(zones, saved(file, zones, kind="hitbox").hitbox_sets["default"], strict=True):
+    for wanted, got in zip(zones, zones_in(saved(file, zones, name="default"), "default"), strict=True):
         assert (got.bone, got.name, got.type) == (wanted.bone, wanted.name, wanted.type)
         assert outline(got) == pytest.approx(outline(wanted), abs=1e-5)
     untouched = [line for place, line in enumerate(QC.splitlines()) if place != 5 + index]
@@ -155,8 +179,8 @@ def changed_lines(plan):
 def test_an_override_holds_only_what_changed(tmp_path):
     write(tmp_path, "Guard.uc", UC)
     file = read(tmp_path, "Child.uc", b"class Child extends Guard;\r\n")
-    head = replace(file.hitpoints[1], offset=(2, 0, 1 / 3))
-    (patch,) = plan_save(file, [head], {"health": 300.0, "head_radius": 7.0}, kind="hitpoint").patches
+    head = replace(zones_in(file, "hitpoints")[1], offset=(2, 0, 1 / 3))
+    (patch,) = plan_save(file, [head], {"health": 300.0, "head_radius": 7.0}, name="hitpoints").patches
     assert patch.after.decode().split("\r\n") == [
         *("class Child extends Guard;", "", "defaultproperties", "{"),
         "    Hitpoints(1)=(PointOffset=(Z=0.333333))",
@@ -177,19 +201,19 @@ def test_a_number_keeps_its_style(tmp_path, old, new):
 
 def test_areas_are_added_retyped_and_removed(tmp_path):
     file = read(tmp_path, "Guard.uc", UC)
-    head, body = file.areas
+    head, body = zones_in(file, "areas")
     zones = (replace(body, type="head"), replace(body, index=2, radius=3.0))
-    after = saved(file, zones, kind="area")
-    assert after.areas == zones
-    assert after.hitpoints == file.hitpoints
-    assert saved(after, [head], kind="area").areas == (head,)
+    after = saved(file, zones, name="areas")
+    assert zones_in(after, "areas") == zones
+    assert zones_in(after, "hitpoints") == zones_in(file, "hitpoints")
+    assert zones_in(saved(after, [head], name="areas"), "areas") == (head,)
 
 
 def test_a_moved_hitbox_keeps_its_order_and_angles(tmp_path):
     file = read(tmp_path, "guard.qc", QC)
-    belly, sleeve, head = file.hitbox_sets["default"]
+    belly, sleeve, head = zones_in(file, "default")
     zones = [belly, replace(sleeve, height=4.0), replace(head, size=(2.0, 1.0, 1.0))]
-    assert changed_lines(plan_save(file, zones, {}, kind="hitbox"))[2:] == [
+    assert changed_lines(plan_save(file, zones, {}, name="default"))[2:] == [
         '+$hbox 4 "L arm" 2 -1 0 2 7 0 0 90 0 1.5 "sleeve"',
         '+$hbox 1 "root" 5 1 -1 1 -1 1 10 20 30 -1',
     ]
@@ -199,7 +223,7 @@ def test_hitboxes_come_and_go_in_the_file_that_holds_them(tmp_path):
     boxes = write(tmp_path, "boxes.qci", "$hbox 0 a 0 0 0 1 1 1 // stays\r\n  $HBox 0 b 0.0 0 0 1 1 1")
     file = read(tmp_path, "a.qc", "$include boxes.qci\n$hboxset other\n$hbox 0 c 0 0 0 1 1 1\n")
     foot = Zone(index=2, bone="R Foot", type="leg", shape="box", size=(1, 2, 3), multiplier=0.75)
-    plan = plan_save(file, [foot], {}, kind="hitbox", hitbox_set="default")
+    plan = plan_save(file, [foot], {}, name="default")
     assert ([patch.path for patch in plan.patches], plan.unsaved) == ([boxes], ())
     apply_patches(plan.patches)
     assert boxes.read_bytes().split() == b'// stays $HBox 7 "R Foot" -1.0 -2.0 -3.0 1.0 2.0 3.0'.split()
@@ -214,18 +238,24 @@ def test_hitboxes_come_and_go_in_the_file_that_holds_them(tmp_path):
 )
 def test_values_of_macros_and_variables_are_refused(tmp_path, script, origin):
     with pytest.raises(InputError, match=f"line 2: this value comes from {origin}"):
-        edit_hitbox(write(tmp_path, "a.qc", script), None, 0, [("max", "5,1,1")])
+        edit_zone(write(tmp_path, "a.qc", script), 0, [("max", "5,1,1")])
 
 
 def test_what_a_format_cannot_hold_is_listed(tmp_path):
     script = read(tmp_path, "guard.qc", QC)
-    belly, *others = script.hitbox_sets["default"]
-    plan = plan_save(script, [replace(belly, multiplier=3.0), *others], {"health": 5.0}, kind="hitbox")
+    setup = resolve(Scene(), [script])
+    scene = with_rig(
+        with_value(setup, setup.character.zones[:1], "multiplier", 3.0), actor=ActorSettings(health=5)
+    )
+    plan = saving_back.plan(resolve(scene, [script]))
     assert plan.patches == ()
-    assert ["×3" in plan.unsaved[0], "Health" in plan.unsaved[1]] == [True, True]
+    assert ["×3" in plan.unsaved[0], "health" in plan.unsaved[1]] == [True, True]
     file = read(tmp_path, "Guard.uc", UC)
     plan = plan_save(
-        file, [file.hitpoints[0], replace(file.hitpoints[1], rotation=(0, 9, 0))], {}, kind="hitpoint"
+        file,
+        [zones_in(file, "hitpoints")[0], replace(zones_in(file, "hitpoints")[1], rotation=(0, 9, 0))],
+        {},
+        name="hitpoints",
     )
     assert plan.patches == ()
     assert "Zone 1 (head): a .uc file holds no rotation" in plan.unsaved[0]
@@ -239,7 +269,7 @@ def test_a_file_changed_meanwhile_is_not_written(tmp_path):
     with pytest.raises(InputError, match=r"Guard\.uc: it changed on disk"):
         apply_patches(patches)
     with pytest.raises(InputError, match=r"Guard\.uc: it changed on disk"):
-        plan_save(file, [], {}, kind="hitpoint")
+        plan_save(file, [], {}, name="hitpoints")
     assert file.path.read_text() == "class Child extends Guard;"
 
 
@@ -259,10 +289,10 @@ def test_a_letter_that_the_encoding_lacks_is_refused(tmp_path):
 
 
 def test_any_zone_copies_as_a_line(tmp_path):
-    head = read(tmp_path, "Guard.uc", UC).hitpoints[1]
-    assert read(tmp_path, "Line.uc", uc_line(head)).hitpoints == (head,)
+    head = zones_in(read(tmp_path, "Guard.uc", UC), "hitpoints")[1]
+    assert zones_in(read(tmp_path, "Line.uc", uc_line(head)), "hitpoints") == (head,)
     # Radius 6.5 × 1.25, and a whole length of 2 × 8 × 1.25 with the caps.
     assert hbox_line(head) == '$hbox 1 "head" 0.125 0 -1 3.875 0 -1 0 0 0 8.125'
-    belly, sleeve, _ = read(tmp_path, "guard.qc", QC).hitbox_sets["default"]
+    belly, sleeve, _ = zones_in(read(tmp_path, "guard.qc", QC), "default")
     assert hbox_line(belly) == '$hbox 3 "root" -1 -2 -3 3 2 3'
     assert uc_line(sleeve, squared_radius=True).startswith("Hitpoints(1)=(PointRadius=2.25,PointHeight=4.5,")

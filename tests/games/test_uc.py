@@ -2,12 +2,13 @@ import pytest
 
 from rayscope.errors import InputError
 from rayscope.games.registry import read_asset
+from rayscope.games.unreal2.zone_formats import HITPOINT_FORMAT
 from rayscope.hits.zone import Zone
-from tests.formats.rig_texts import ENCODINGS, UC, encoded, read, write
+from tests.formats.rig_texts import ENCODINGS, UC, encoded, read, write, zones_in
 
 HEAD = Zone(
-    index=1, kind="hitpoint", bone="head", type="head", radius=6.5, height=8, scale=1.25, offset=(2, 0, -1),
-    multiplier=2,
+    index=1, format=HITPOINT_FORMAT, bone="head", type="head", radius=6.5, height=8, scale=1.25,
+    offset=(2, 0, -1),    multiplier=2,
 )  # fmt: skip
 
 
@@ -19,9 +20,9 @@ def with_defaults(lines, header="class A extends Object;"):
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_reads_only_the_class_own_default_properties(tmp_path, encoding, line_end):
     file = read(tmp_path, "Guard.UC", encoded(UC, encoding, line_end))
-    assert file.hitpoints[0].bounds
-    assert file.hitpoints[1] == HEAD
-    assert [(area.type, area.radius, area.strength, area.multiplier) for area in file.areas] == [
+    assert zones_in(file, "hitpoints")[0].bounds
+    assert zones_in(file, "hitpoints")[1] == HEAD
+    assert [(area.type, area.radius, area.strength, area.multiplier) for area in zones_in(file, "areas")] == [
         ("head", 5, None, 1),
         ("torso", 20, 9, 1),
     ]
@@ -44,8 +45,8 @@ def test_reads_only_the_class_own_default_properties(tmp_path, encoding, line_en
     ],
 )
 def test_ways_to_write_a_hitpoint(tmp_path, line):
-    assert read(tmp_path, "A.uc", with_defaults(line)).hitpoints[-1] == HEAD
-    assert read(tmp_path, "Pasted.uc", line).hitpoints[-1] == HEAD
+    assert zones_in(read(tmp_path, "A.uc", with_defaults(line)), "hitpoints")[-1] == HEAD
+    assert zones_in(read(tmp_path, "Pasted.uc", line), "hitpoints")[-1] == HEAD
 
 
 @pytest.mark.parametrize(
@@ -59,7 +60,7 @@ def test_ways_to_write_a_hitpoint(tmp_path, line):
         "Path=http://example",
         "Name=Guard's",
         "List={(\n Health=1\n)}",
-        "HealthMax=9 DrawScale3D=(X=2)",
+        "HealthLimit=9 DrawScale2D=(X=2)",
         "Begin Object\nBegin Object\nEnd Object\nHealth=1\nend  object",
     ],
 )
@@ -75,22 +76,26 @@ def test_values_merge_through_parents_in_other_packages(tmp_path):
         'Hitpoints(1)=(PointRadius=9)\nHitpoints(0)=(PointBone="None")', "class B extends guard;"
     )
     file = read(tmp_path, "Mod/Classes/B.uc", child)
-    assert (file.hitpoints[1].radius, file.hitpoints[1].height, file.hitpoints[1].offset) == (
+    assert (
+        zones_in(file, "hitpoints")[1].radius,
+        zones_in(file, "hitpoints")[1].height,
+        zones_in(file, "hitpoints")[1].offset,
+    ) == (
         9,
         8,
         (2, 4, -1),
     )
-    assert file.hitpoints[0].switched_off
+    assert zones_in(file, "hitpoints")[0].switched_off
     assert len(file.sources) == 3
     assert file.warnings == ()
 
 
 def test_warnings(tmp_path):
-    lines = "Hitpoints(2)=(PointRadus=3,PointBone=a)\nVehHitpoints(0)=(PointRadius=9,HitPointType=HP_Engine)"
+    lines = "Hitpoints(2)=(PointRadus=3,PointBone=a)\nNewVehHitpoints(0)=(PointRadius=9)"
     file = read(tmp_path, "A.uc", with_defaults(lines, "class A extends Absent;"))
-    assert [(zone.scale, zone.multiplier) for zone in file.hitpoints] == [(1, 0)]
+    assert [(zone.scale, zone.multiplier) for zone in zones_in(file, "hitpoints")] == [(1, 0)]
     for warning, words in zip(
-        file.warnings, ["Absent", "vehicle", '"PointRadius"?', "PointScale"], strict=True
+        file.warnings, ["Absent", "NewVehHitpoints", '"PointRadius"?', "PointScale"], strict=True
     ):
         assert words in warning
 

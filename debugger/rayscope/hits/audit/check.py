@@ -4,46 +4,35 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal
+from typing import ClassVar
 
 import numpy as np
+from msgspec import UNSET, UnsetType
 
+from rayscope.findings import Finding
 from rayscope.geometry.ray import Ray
-from rayscope.geometry.transforms import Floats, floats, normalised, vec3
+from rayscope.geometry.transforms import Floats, floats, normalised
 from rayscope.hits.character import Body, Character
 from rayscope.hits.options import TraceOptions
+from rayscope.hits.targets import Targets, targets
 from rayscope.hits.zone import Zone
 from rayscope.rig.anatomy import Anatomy, anatomy
 from rayscope.rig.clip import Clip
-from rayscope.values import Vec3, figure
-
-Kind = Literal["online_head", "gap", "head_blocked", "outside_bounds", "unreachable", "asymmetry"]
-"""In the order in which findings are listed."""
+from rayscope.values import figure
 
 
-@dataclass(frozen=True, kw_only=True)
-class Finding:
-    kind: Kind
-    message: str
-    """What is wrong, by how much, and what to change."""
-    zones: tuple[int, ...]
+class ZoneFinding(Finding, frozen=True, kw_only=True):
+    zones: list[int] = []  # noqa: RUF012 (msgspec copies an empty default)
     """Indices."""
-    clip: str | None
+    clip: str | None = None
     """None: the reference pose."""
-    frame: int
+    frame: int = 0
     """Where it is worst."""
-    origin: Vec3 | None = None
+    origin: list[float] | UnsetType = UNSET
     """With `direction`, a shot from outside the body that shows it in that frame."""
-    direction: Vec3 | None = None
-
-    def report(self) -> dict[str, Any]:
-        shot = (
-            {"origin": list(self.origin), "direction": list(self.direction)}
-            if self.origin and self.direction
-            else {}
-        )
-        own = {"kind": self.kind, "message": self.message, "zones": list(self.zones)}
-        return own | {"clip": self.clip, "frame": self.frame} | shot
+    direction: list[float] | UnsetType = UNSET
+    online: bool | UnsetType = UNSET
+    """That shot shows it only under the online head check."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,29 +62,14 @@ class Subject:
             else 2 * self.rest.solids.enclosure[1] or 1.0
         )
 
+    def targets(self, body: Body) -> Targets:
+        return targets(body, self.options)
+
     def shots(self, body: Body, points: Floats, directions: Floats) -> Floats:
         """(m, 3) origins, outside every zone, of shots that pass through the points."""
-        centre, radius = self.options.solids(body).enclosure
+        centre, radius = self.targets(body).solids.enclosure
         to_clear = np.sum((points - centre) * directions, axis=-1, keepdims=True) + 1.05 * radius
         return floats(points - directions * np.maximum(to_clear, self.size))
-
-    def finding(
-        self,
-        kind: Kind,
-        message: str,
-        zones: tuple[Zone, ...],
-        frame: int | None = None,
-        shot: Ray | None = None,
-    ) -> Finding:
-        return Finding(
-            kind=kind,
-            message=message,
-            zones=tuple(zone.index for zone in zones),
-            clip=self.clip.name if self.clip else None,
-            frame=self.frames[0] if frame is None else frame,
-            origin=vec3(shot.origin) if shot else None,
-            direction=vec3(shot.direction) if shot else None,
-        )
 
     def how_often(self, count: int) -> str:
         """To end a clause with."""
@@ -112,14 +86,50 @@ class Subject:
 class Check:
     """Looks at each frame in turn, keeps the worst that it sees, and then reports."""
 
+    kind: ClassVar[str]
+
     def __init__(self, subject: Subject) -> None:
         self.subject = subject
 
+    @classmethod
+    def applies(cls, subject: Subject) -> bool:
+        """Whether such a character can have this fault at all."""
+        return bool(subject.character.hittable) and subject.character.format.covers_body
+
+    @classmethod
+    def hindrance(cls, subject: Subject) -> str:
+        """Why it cannot be looked for, if so."""
+        character = subject.character
+        return character.misfit if any(zone.bone for zone in character.zones) else ""
+
     def look(self, body: Body, frame: int) -> None:
+        """A check that needs no pose has nothing to do here."""
+
+    def findings(self) -> Iterator[ZoneFinding]:
         raise NotImplementedError
 
-    def findings(self) -> Iterator[Finding]:
-        raise NotImplementedError
+    def finding(
+        self,
+        message: str,
+        remedy: str,
+        zones: tuple[Zone, ...],
+        frame: int | None = None,
+        shot: Ray | None = None,
+        *,
+        online: bool = False,
+    ) -> ZoneFinding:
+        subject = self.subject
+        return ZoneFinding(
+            kind=self.kind,
+            message=message,
+            cause=remedy,
+            zones=[zone.index for zone in zones],
+            clip=subject.clip.name if subject.clip else None,
+            frame=subject.frames[0] if frame is None else frame,
+            origin=(shot.origin + 0.0).tolist() if shot else UNSET,
+            direction=(shot.direction + 0.0).tolist() if shot else UNSET,
+            online=online or UNSET,
+        )
 
 
 def named(zone: Zone) -> str:

@@ -2,72 +2,38 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
 from PySide6.QtCore import QObject, Signal
 
 from rayscope.errors import InputError
-from rayscope.hits.character import Body
-from rayscope.hits.options import TraceOptions
-from rayscope.hits.trace import Trace, trace
-from rayscope.hits.volley import Volley, fire_volley
 from rayscope.hits.zone import Zone
-from rayscope.rig.clip import DEFAULT_RATE, Clip
+from rayscope.rig.blend import blend_values, blended
+from rayscope.rig.clip import DEFAULT_RATE, Clip, Moment
 from rayscope.scene.editing import with_fired
-from rayscope.scene.resolve import Moment, Setup
-from rayscope.scene.rig_tables import CoverageColours, Shot, VolleySettings
+from rayscope.scene.resolve import Setup
+from rayscope.scene.rig_tables import CoverageColours, Shot
 from rayscope.scene.zone_edits import Edited
 from rayscope_ui.document import Document
+from rayscope_ui.hits.snapshot import Focus, Picture, Snapshot
 from rayscope_ui.playback import Playback
 
 Tool = Literal["shoot", "move", "turn", "resize", "pose"]
 
-
-@dataclass(frozen=True, eq=False)
-class Snapshot:
-    """The results at one instant. Each is worked out when a view first asks for it."""
-
-    setup: Setup
-    moment: Moment
-    shot: Shot | None
-
-    @cached_property
-    def body(self) -> Body:
-        return self.setup.character.body(*self.moment)
-
-    @property
-    def is_bare(self) -> bool:
-        """There is nothing to hit: no zone and no head check."""
-        return not (self.body.zones or self.body.character.actor.has_head_settings)
-
-    @cached_property
-    def options(self) -> TraceOptions:
-        return self.setup.options(self.shot)
-
-    @cached_property
-    def trace(self) -> Trace | None:
-        return trace(self.body, self.shot.ray(), self.options) if self.shot else None
-
-    @cached_property
-    def server_body(self) -> Body | None:
-        moment = self.setup.server_moment(*self.moment)
-        return moment and self.setup.character.body(*moment)
-
-    @cached_property
-    def server_trace(self) -> Trace | None:
-        body = self.server_body
-        return trace(body, self.shot.ray(), self.options) if self.shot and body else None
-
-    @cached_property
-    def volley(self) -> Volley | None:
-        settings = self.setup.scene.volley or VolleySettings()
-        return (
-            fire_volley(self.body, self.shot.ray(), self.options, **settings.given()) if self.shot else None
-        )
+_FOCUS_BY_PAGE: dict[str, Focus] = {"trace": "passing", "head": "head", "volley": "volley"}
 
 
-class Bench(QObject):
+@dataclass(frozen=True, kw_only=True)
+class ViewState:
+    tool: Tool = "shoot"
+    page: str = "trace"
+    coverage: CoverageColours | None = None
+    all_bones: bool = False
+    collision: bool = True
+    bone_name: str | None = None
+
+
+class ViewModel(QObject):
     changed = Signal()
     outgrown = Signal()
     """The body may now lie outside the view."""
@@ -75,13 +41,9 @@ class Bench(QObject):
     def __init__(self, parent: QObject, document: Document, playback: Playback) -> None:
         super().__init__(parent)
         self.document, self.playback = document, playback
-        self.tool: Tool = "shoot"
-        self.page = "trace"
-        self.coverage: CoverageColours | None = None
-        self.all_bones = False
-        self.collision = True
-        self.bone_name: str | None = None
+        self.state = ViewState()
         self._clip_name: str | None = None
+        self._blend: tuple[float, ...] | None = None
         self._scene_clip: str | None = None
         self._shot_place = 0
         self._zone_indices: tuple[int, ...] = ()
@@ -96,7 +58,8 @@ class Bench(QObject):
         if self._clip_name == "":
             return None
         clips = self.setup.character.rig.clips
-        return next((clip for clip in clips if clip.name == self._clip_name), self.setup.clip)
+        found = (blended(clip, self._blend) for clip in clips if clip.name == self._clip_name)
+        return next(found, self.setup.clip)
 
     @property
     def moment(self) -> Moment:
@@ -120,7 +83,7 @@ class Bench(QObject):
 
     @property
     def bone(self) -> int | None:
-        return self.setup.character.rig.skeleton.find(self.bone_name) if self.bone_name else None
+        return self.setup.character.rig.skeleton.find(self.state.bone_name) if self.state.bone_name else None
 
     @property
     def snapshot(self) -> Snapshot:
@@ -129,10 +92,29 @@ class Bench(QObject):
             old = self._snapshot = Snapshot(*now)
         return old
 
+    @property
+    def picture(self) -> Picture:
+        state = self.state
+        return Picture(
+            snapshot=self.snapshot,
+            selected=tuple(zone.index for zone in self.zones),
+            focus=_FOCUS_BY_PAGE.get(state.page),
+            shooting=state.tool == "shoot",
+            posing=state.tool == "pose",
+            joint=self.bone,
+            coverage=state.coverage,
+            all_bones=state.all_bones,
+            collision=state.collision,
+        )
+
     def restore(self) -> None:
         view = self.setup.scene.view
-        self.tool, self.page, self.bone_name = "shoot", view.page or "trace", None
-        self.coverage, self.all_bones, self.collision = view.coverage, view.all_bones, view.collision
+        self.state = ViewState(
+            page=view.page or "trace",
+            coverage=view.coverage,
+            all_bones=view.all_bones,
+            collision=view.collision,
+        )
         self._shot_place, self._zone_indices = view.shot, view.zones
         self._scene_clip = self.setup.clip.name if self.setup.clip else None
         self._go_to((self.setup.clip, self.setup.time))
@@ -151,20 +133,19 @@ class Bench(QObject):
 
     def _go_to(self, moment: Moment) -> None:
         clip, self.playback.time = moment
-        self._clip_name = clip.name if clip else ""
+        self._clip_name, self._blend = clip.name if clip else "", blend_values(clip)
         self.playback.set_range(clip.duration if clip else 0.0, 1 / (clip.rate if clip else DEFAULT_RATE))
 
     def go_to(self, moment: Moment) -> None:
-        other_clip = moment[0] is not self.clip
+        other_clip = (moment[0].name if moment[0] else "") != self._clip_name
         self.playback.pause()
         self._go_to(moment)
         if other_clip:
             self.outgrown.emit()
         self.changed.emit()
 
-    def show(self, **state: object) -> None:
-        """Sets any of `tool`, `page`, `coverage`, `all_bones`, `collision` and `bone_name`."""
-        vars(self).update(state)
+    def show(self, state: ViewState) -> None:
+        self.state = state
         self.changed.emit()
 
     def select_zones(self, indices: Iterable[int]) -> None:

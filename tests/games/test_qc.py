@@ -4,21 +4,22 @@ from pytest import approx
 
 from rayscope.errors import InputError
 from rayscope.geometry.transforms import angles_matrix
-from tests.formats.rig_texts import ENCODINGS, QC, SMD, encoded, positions, read, write
+from rayscope.scene.zone_sets import with_multipliers
+from tests.formats.rig_texts import ENCODINGS, QC, SMD, encoded, positions, read, write, zones_in
 
 BOX = "0 0 0 2 2 2"
-MESH = SMD + "triangles\nskin.bmp\n0 0 0 0 0 0 1 0 0\nend\n"
+MESH = SMD + "triangles\nskin.bmp\n" + "0 0 0 0 0 0 1 0 0\n" * 3 + "end\n"
 
 
 def bones_of(file):
-    return [zone.bone for zones in file.hitbox_sets.values() for zone in zones]
+    return [zone.bone for each in file.zone_sets for zone in each.zones]
 
 
 @pytest.mark.parametrize("encoding", ENCODINGS)
 def test_hitboxes_and_defined_bones(tmp_path, encoding):
     file = read(tmp_path, "guard.QC", encoded(QC, encoding, "\r\n"))
     assert positions(file.skeleton) == approx(np.array([[0, 0, 10], [0, 5, 10]]))
-    belly, sleeve, head = file.hitbox_sets["default"]
+    belly, sleeve, head = with_multipliers(file.zone_sets[0], None)[0].zones
     assert (belly.shape, belly.offset, belly.size) == ("box", (1, 0, 0), (2, 2, 3))
     assert (belly.type, belly.multiplier, head.multiplier, head.size) == ("torso", 1.25, 4, (1, 1, 1))
     # A quarter turn about the bone's origin takes (2, 3, 0) to (−3, 2, 0), and the axis from Y to −X.
@@ -47,8 +48,8 @@ def test_comments_macros_and_variables(tmp_path):
     """
     file = read(tmp_path, "a.qc", script)
     assert bones_of(file) == ["first", "Bip01 L Arm", "Bip01 R Arm", "last"]
-    assert list(file.hitbox_sets) == ["default", "other"]
-    assert file.hitbox_sets["default"][2].size == (4, 0.5, 0.5)
+    assert [each.name for each in file.zone_sets] == ["default", "other"]
+    assert zones_in(file, "default")[2].size == (4, 0.5, 0.5)
 
 
 def test_includes_resolve_from_the_top_folder_in_any_case(tmp_path):

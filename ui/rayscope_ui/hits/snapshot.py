@@ -1,0 +1,78 @@
+"""All that the view shows, as values: a picture can be painted from them with no window."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from rayscope.hits.character import Body
+from rayscope.hits.options import TraceOptions
+from rayscope.hits.targets import Targets, targets
+from rayscope.hits.trace import Trace, trace
+from rayscope.hits.volley import Volley, fire_volley
+from rayscope.rig.clip import Moment
+from rayscope.scene.resolve import Setup
+from rayscope.scene.rig_tables import CoverageColours, Shot, VolleySettings
+
+Focus = Literal["passing", "head", "volley"]
+"""What the picture explains: how the ray passes the selected zone, the head check, or a volley."""
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """The results at one instant. Each is worked out when a view first asks for it."""
+
+    setup: Setup
+    moment: Moment
+    shot: Shot | None
+
+    @cached_property
+    def body(self) -> Body:
+        return self.setup.character.body(*self.moment)
+
+    @cached_property
+    def options(self) -> TraceOptions:
+        return self.setup.options(self.shot)
+
+    @cached_property
+    def targets(self) -> Targets:
+        return targets(self.body, self.options)
+
+    @cached_property
+    def trace(self) -> Trace | None:
+        return trace(self.body, self.shot.ray(), self.options) if self.shot else None
+
+    @cached_property
+    def server_body(self) -> Body | None:
+        moment = self.setup.server_moment(*self.moment)
+        return moment and self.setup.character.body(*moment)
+
+    @cached_property
+    def server_trace(self) -> Trace | None:
+        body = self.server_body
+        return trace(body, self.shot.ray(), self.options) if self.shot and body else None
+
+    @cached_property
+    def volley(self) -> Volley | None:
+        settings = self.setup.scene.volley or VolleySettings()
+        return (
+            fire_volley(self.body, self.shot.ray(), self.options, **settings.given()) if self.shot else None
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Picture:
+    snapshot: Snapshot
+    selected: tuple[int, ...] = ()
+    """Indices of zones."""
+    focus: Focus | None = None
+    shooting: bool = True
+    posing: bool = False
+    joint: int | None = None
+    """The bone that is being posed."""
+    coverage: CoverageColours | None = None
+    all_bones: bool = False
+    collision: bool = True
+
+    @property
+    def volley(self) -> Volley | None:
+        return self.snapshot.volley if self.focus == "volley" else None
