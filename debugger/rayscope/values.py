@@ -12,6 +12,7 @@ Vec3 = tuple[float, float, float]
 LARGEST = 1e12
 """No typed number may be larger, so that no product of a few of them overflows."""
 
+_EITHER_WAY = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}")
 _NAMED_PART = re.compile(r"""["']?\b([xyz])["']?\s*[=:]\s*([^\s,;(){}]+(?:,\d[^\s,;(){}]*)?)""", re.I)
 
 
@@ -35,15 +36,25 @@ def require_not_negative(name: str, *numbers: float) -> None:
         raise InputError(f"{name} must be 0 or more, not {min(numbers):g}")
 
 
+def read_decimal(text: str) -> float:
+    """A number whose decimal mark is a point or a comma, with any minus. Raises ValueError for other text."""
+    return float(text.replace(",", ".").replace("−", "-"))
+
+
+def ambiguity(text: str) -> str | None:
+    """What to tell someone whose comma may as well group thousands, as in 1,200."""
+    if not _EITHER_WAY.fullmatch(text):
+        return None
+    return f'"{text}" is ambiguous: write {text.replace(",", "")} or {text.replace(",", ".")}'
+
+
 def parse_number(text: str) -> float:
     """One finite number. A decimal comma, a typeset minus and C's `1.5f` are fine."""
-    plain = re.sub(r"(?<=[\d.])[fF]$", "", text.strip().replace("−", "-"))
-    if re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", plain):
-        raise InputError(
-            f'"{text}" is ambiguous: write {plain.replace(",", "")} or {plain.replace(",", ".")}'
-        )
+    plain = re.sub(r"(?<=[\d.])[fF]$", "", text.strip())
+    if cause := ambiguity(plain):
+        raise InputError(cause)
     try:
-        number = float(plain.replace(",", "."))
+        number = read_decimal(plain)
     except ValueError:
         raise InputError(f'"{text}" is not a number') from None
     require_finite("a number", number)

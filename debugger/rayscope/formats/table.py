@@ -10,13 +10,11 @@ import csv
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -24,6 +22,7 @@ from rayscope.errors import InputError
 from rayscope.formats.lines import Lines
 from rayscope.formats.text import read_text
 from rayscope.progress import Progress, unwatched
+from rayscope.values import ambiguity, read_decimal
 
 SEPARATORS = "\t;|, "
 """In order of preference: commas and spaces also turn up inside the cells of other tables."""
@@ -40,9 +39,6 @@ _GROUPED = {
 }
 """By decimal mark: a number whose thousands are grouped."""
 _TYPESET = str.maketrans({"−": "-", "\xa0": " ", "\u202f": " ", "’": "'", "．": ".", "－": "-"})
-_NUMBER_LIST = msgspec.json.Decoder(list[float])
-_ROW_END = 7e22
-"""Marks where each row ends in a flat list of numbers."""
 
 HeaderTest = Callable[[Sequence[str]], bool]
 
@@ -100,13 +96,12 @@ class Table:
         if not cell.isascii():
             cell = cell.translate(_TYPESET)
         mark = self.decimal_mark
-        if mark is None and "," in cell and _EITHER_WAY.fullmatch(cell):
-            either = f"write {cell.replace(',', '')} or {cell.replace(',', '.')}"
-            raise InputError(f'{self.header[column]} "{cell}" is ambiguous: {either}', self.path, row.line)
+        if mark is None and "," in cell and (cause := ambiguity(cell)):
+            raise InputError(f"{self.header[column]} {cause}", self.path, row.line)
         if grouped := _GROUPED[mark or _decimal_mark_of(cell) or "."].fullmatch(cell):
             cell = cell.replace(grouped[1], "")
         try:
-            return float(cell.replace(",", "."))
+            return read_decimal(cell)
         except ValueError:
             return math.nan
 
@@ -114,11 +109,11 @@ class Table:
         self,
         columns: Sequence[int],
         progress: Progress = unwatched,
-        from_text: Callable[[str], float] = lambda _: math.nan,
+        from_text: Callable[[str, int], float] = lambda _cell, _column: math.nan,
     ) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
         """Each row's line (n,), and its numbers (n, len(columns)); fast where the rows are regular.
 
-        `from_text` reads the cells that hold no number.
+        `from_text` is given each cell that holds no number, or says NaN, with its column.
         """
         lines, values = [np.empty(0, np.intp)], [np.empty((0, len(columns)))]
         for first, block in self._whole_rows(progress):
@@ -130,7 +125,7 @@ class Table:
                 cells = [[self.number_or_nan(row, column) for column in columns] for row in rows]
                 block_values = np.array(cells, float).reshape(-1, len(columns))
                 for row, column in np.argwhere(np.isnan(block_values)).tolist():
-                    block_values[row, column] = from_text(rows[row].cells[columns[column]])
+                    block_values[row, column] = from_text(rows[row].cells[columns[column]], columns[column])
             lines.append(block_lines)
             values.append(block_values)
         return np.concatenate(lines), np.concatenate(values)
@@ -151,31 +146,19 @@ class Table:
             block = block.replace(".", "?")
             if self.separator != ",":
                 block = block.replace(",", ".")
-        with suppress(ValueError):
-            values = self._only_numbers(block)[:, columns]
-            return np.arange(first, first + len(values)), values
         texts = block.split("\n")
-        lines = first + np.flatnonzero(np.fromiter(map(bool, texts), bool, len(texts)))
+        lines = np.arange(first, first + len(texts))
+        if "" in texts:
+            lines = lines[np.fromiter(map(bool, texts), bool, len(texts))]
         spaced = self.separator == " "
         full = spaced or block.count(self.separator) == len(lines) * (len(self.header) - 1)
         if not block.strip() or "#" in block or not full:
             raise ValueError("irregular rows")
         delimiter = None if spaced else self.separator
         values = np.loadtxt(texts, float, None, delimiter, usecols=columns, quotechar='"', ndmin=2)
-        if len(values) != len(lines):
-            raise ValueError("a row spans lines")
+        if len(values) != len(lines) or np.isnan(values).any():
+            raise ValueError("a row spans lines, or a cell says NaN")
         return lines, values
-
-    def _only_numbers(self, block: str) -> NDArray[np.float64]:
-        """A block of nothing but full rows of numbers, read as one JSON list: twice as fast as `loadtxt`."""
-        if self.separator != "," and "," in block:
-            raise ValueError("a comma within a cell")
-        cells = f"{block}\n".replace(self.separator, ",").replace("\n", f",{_ROW_END},")
-        numbers = _NUMBER_LIST.decode(f"[{cells[:-1]}]")
-        values = np.fromiter(numbers, float, len(numbers)).reshape(-1, len(self.header) + 1)
-        if (values[:, -1] != _ROW_END).any() or np.count_nonzero(values == _ROW_END) != len(values):
-            raise ValueError("ragged rows")
-        return values
 
     def _fitted(self, lines: Iterable[tuple[int, str]]) -> Iterator[Row]:
         width, header = len(self.header), list(self.header)

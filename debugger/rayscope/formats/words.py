@@ -8,7 +8,7 @@ import numpy as np
 from rayscope.errors import InputError
 from rayscope.formats.text import TextFile
 from rayscope.geometry.transforms import Floats
-from rayscope.values import LARGEST
+from rayscope.values import LARGEST, read_decimal
 
 _LINE = re.compile(r"\S[^\r\n]*")
 _LONGEST_QUOTE = 60
@@ -27,9 +27,8 @@ def lines(source: TextFile, start: int = 0) -> Iterator[re.Match[str]]:
 
 def number(word: str) -> float:
     """A program wrote it, so a comma is its locale's decimal mark and never groups thousands."""
-    plain = word.replace(",", ".").replace("−", "-")
     try:
-        value = float(plain.rstrip("fF"))
+        value = read_decimal(word.rstrip("fF"))
     except ValueError:
         raise InputError(f"{quoted(word)} is not a number") from None
     if not abs(value) <= LARGEST:
