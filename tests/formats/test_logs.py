@@ -1,11 +1,14 @@
+import base64
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from rayscope.errors import InputError
+from rayscope.formats.lines import Lines
 from rayscope.formats.logs.fields import FieldError
-from rayscope.formats.logs.reading import read_log
+from rayscope.formats.logs.reading import parse_log, read_log
 from rayscope.pong.recording import LogOptions
 from rayscope.progress import Cancelled
 from rayscope.scene.log_analysis import analyze_logs
@@ -44,7 +47,7 @@ def written(head, row):
 
 
 def assert_is_the_ball(recording):
-    found = np.column_stack([(recording.time - recording.time[0]) * 1000, recording.x, recording.y])
+    found = np.column_stack([(recording.time - recording.time[0]) * 1000, *recording.position])
     assert found == pytest.approx(np.array(BALL), abs=1e-3)
 
 
@@ -85,6 +88,14 @@ def assert_is_the_ball(recording):
         ("", "[<s>] ball position: Vector2(<x>, <y>) velocity: Vector2(3, -2)"),
         ("", "time: <ms>ms | Ball X: <x> | Ball Y: <y> | Player Y: 7"),
         ("", "{\n  t: \x1b[33m<ms>\x1b[39m,\n  ball: { x: <x>, y: <y> },\n  paddle: { x: 1, y: 2 }\n}"),
+        ("", '["state", {"t": <ms>, "ball": {"x": <x>, "y": <y>}}]'),
+        ("", '[null, null, "game:1", "tick", {"t": <ms>, "x": <x>, "y": <y>}]'),
+        ("", '42[7,{"t":<ms>,"x":<x>,"y":<y>}]'),
+        ("", '43<ms>[{"t":<ms>,"x":<x>,"y":<y>}]'),
+        ("", r'42["state","{\"t\":<ms>,\"x\":<x>,\"y\":<y>}"]'),
+        ("", r'{"type": "state", "body": "{\"t\": <ms>, \"ball\": [<x>, <y>]}"}'),
+        ("", '42["paddle",{"x":0,"y":4}]\x1e42["state",{"t":<ms>,"x":<x>,"y":<y>}]\x1e2'),
+        ("", '25:42["paddle",{"x":0,"y":4}]40:42["state",{"t":<ms>,"x":<x>,"y":<y>}]'),
         ("", 'INFO received {"t": <ms>, "ball": {"x": <x>, "y": <y>}}'),
         ("", '{\n  "t": <ms>,\n  "ball": {\n    "x": <x>,\n    "y": <y>\n  }\n}'),
     ],
@@ -138,6 +149,92 @@ def test_a_har_gives_its_frames_and_no_secret(read, indent):
         assert "100.5" in text.split("\n")[recording.lines[0] - 1]
     with pytest.raises(InputError, match="no websocket frames"):
         read(json.dumps({"log": {"entries": [{"request": request}]}}, indent=indent))
+
+
+def har(*entries):
+    return json.dumps({"log": {"entries": entries}}, indent=1)
+
+
+def binary_frames(pack):
+    data = (base64.b64encode(pack(*row)).decode() for row in BALL)
+    return {"_webSocketMessages": [{"type": "receive", "opcode": 2, "data": each} for each in data]}
+
+
+def test_json_in_binary_frames_is_read_and_packed_frames_say_what_to_log(read):
+    text = har(binary_frames(lambda t, x, y: b"\x04" + json.dumps({"t": t, "x": x, "y": y}).encode()))
+    assert_is_the_ball(read(text))
+    with pytest.raises(InputError, match=r"30 websocket frames of packed binary data .* console\.log"):
+        read(har(binary_frames(lambda *row: np.float32(row).tobytes())))
+
+
+def test_a_har_of_long_polling(read):
+    packets = [f'42["s",{{"t":{t},"x":{x},"y":{y}}}]' for t, x, y in BALL]
+    bodies = ['0{"sid":"SECRET"}', *("\x1e".join(packets[at : at + 3]) for at in range(0, 30, 3))]
+    recording = read(har(*({"response": {"content": {"text": body}}} for body in bodies)))
+    assert_is_the_ball(recording)
+    assert "SECRET" not in repr(recording.source.around(int(recording.lines[0]), 100))
+
+
+@pytest.mark.parametrize(
+    ("head", "row"),
+    [
+        ("t,id,x,y\n", "<ms>,7,<x>,<y>\n<ms>,3,<y>,<x>"),
+        ("t,ball,x,y\n", "<ms>,red,<x>,<y>\n<ms>,blue,<y>,<x>"),
+        ("t,ball1_x,ball1_y,ball2_x,ball2_y\n", "<ms>,<x>,<y>,<y>,<x>"),
+        ("", "t=<ms> id=a1 x=<x> y=<y>\nt=<ms> id=b1 x=<y> y=<x>"),
+        ("", '{"t":<ms>,"balls":[{"x":<x>,"y":<y>},{"x":<y>,"y":<x>}]}'),
+        ("", '{"t":<ms>,"balls":{"a":{"x":<x>,"y":<y>},"b":{"x":<y>,"y":<x>}}}'),
+    ],
+)
+def test_several_balls_are_told_apart(read, head, row):
+    recording = read(written(head, row))
+    first, second = (recording.position[:, ball].T.tolist() for ball in recording.balls)
+    assert (first, second) == ([[x, y] for _, x, y in BALL], [[y, x] for _, x, y in BALL])
+
+
+def test_the_number_of_a_message_tells_no_balls_apart(read):
+    assert_is_the_ball(recording := read(written("", '{"id":<ms>,"t":<ms>,"x":<x>,"y":<y>}')))
+    assert recording.starts == (0,)
+
+
+@pytest.mark.parametrize(
+    ("head", "row", "words"),
+    [
+        ("t,x,y\n", "<ms>,<x>,<y>", ["NaN", "-inf", "undefined", "-nan(ind)", "1e300", ""]),
+        ("", '{"t":<ms>,"x":<x>,"y":<y>}', ["null", "NaN", "Infinity", '"NaN"']),
+        ("", "t=<ms> x=<x> y=<y>", ["NaN", "None", "-Infinity"]),
+        ("", "t=<ms> ball at (<x>, <y>)", ["nan"]),
+    ],
+)
+def test_a_position_that_is_no_number_is_lost_and_not_skipped(read, head, row, words):
+    for word in words:
+        recording = read(written(head, row).replace("30.25", word).replace("28.25", word))
+        assert (recording.lost, recording.warnings) == (((9, 11 + bool(head), 12 + bool(head)),), ()), word
+
+
+def test_lines_that_are_unlike_the_others_are_read_too(read):
+    lines = written("", '{"t":<ms>,"ball1":{"x":<x>,"y":<y>}}').splitlines()
+    lines[7] = json.dumps(dict(reversed(json.loads(lines[7]).items())))
+    lines[9] = lines[9].replace("127.5", "1.275e2")
+    recording = read("\n".join([*lines[:20], "hello", "", *lines[20:], ""]))
+    assert_is_the_ball(recording)
+    assert recording.lines.tolist() == [*range(1, 21), *range(23, 33)]
+
+
+@pytest.mark.parametrize(
+    ("head", "row"), [("t,x,y,spin\n", "<ms>,<x>,<y>,<s>"), ("", '{"t":<ms>,"x":<x>,"y":<y>,"spin":<s>}')]
+)
+def test_a_log_in_memory_gives_any_field_and_any_row(head, row):
+    recording = parse_log(Lines(written(head, row), first=500), Path("live"), LogOptions())
+    assert recording.lines[0] == 500 + bool(head)
+    assert recording.column("spin").tolist() == [ms / 1000 for ms, _, _ in BALL]
+    row = {name: float(value) for name, value in recording.row(int(recording.lines[2])).items()}
+    assert row == {"t": 40, "x": 106.5, "y": 46.25, "spin": 0.04}
+
+
+def test_the_user_names_the_encoding(tmp_path):
+    (path := tmp_path / "game.csv").write_bytes(written("t,x,y,счёт\n", "<s>,<x>,<y>,0").encode("cp1251"))
+    assert "счёт" in read_log(path, LogOptions(encoding="cp1251")).fields.available
 
 
 def test_a_3d_game_is_read_in_the_plane_that_it_moves_in(read):
@@ -194,7 +291,7 @@ def test_bad_input_names_its_cause(read, text, message):
 
 
 @pytest.mark.parametrize(
-    ("good", "bad"), [("x,y\n1,2\n", "NaN,3\n"), ('{"x":0,"y":1}\n{"x":1,"y":2}\n', '{"x":2,"y":3,}\n')]
+    ("good", "bad"), [("x,y\n1,2\n", "oops,3\n"), ('{"x":0,"y":1}\n{"x":1,"y":2}\n', '{"x":2,"y":3,}\n')]
 )
 def test_a_skipped_row_gets_a_warning(read, good, bad):
     (warning,) = read(good + bad + good.split("\n")[1] + "\n").warnings
@@ -212,7 +309,7 @@ def test_a_growing_log_is_clean_wherever_it_is_cut(tmp_path, row):
         path.write_bytes(text[:cut].encode())
         analysis = analyze_logs([path])
         assert (analysis.findings, analysis.warnings) == ((), ()), text[cut - 30 : cut]
-    assert len(analysis.logs[0].x) == 700
+    assert len(analysis.logs[0].recording.time) == 700
 
 
 def test_progress_rises_and_can_cancel(tmp_path):
@@ -233,7 +330,7 @@ def test_progress_rises_and_can_cancel(tmp_path):
 @pytest.mark.parametrize("row", ["t={} x={} y={}", "ball {{ t: {}, x: {}, y: {} }}", "t {}, x {}, y {}"])
 def test_console_output_that_starts_at_the_origin_is_no_table(read, row):
     recording = read("".join(row.format(20 * tick, 3 * tick, -2 * tick) + "\n" for tick in range(30)))
-    assert (recording.form, recording.x[-1], recording.y[-1]) == ("console output", 87, -58)
+    assert (recording.form, *recording.position[:, -1]) == ("console output", 87, -58)
 
 
 @pytest.mark.parametrize("apart", [0.3, 1])

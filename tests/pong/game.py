@@ -9,7 +9,7 @@ import numpy as np
 
 from rayscope.formats.lines import Lines
 from rayscope.pong.diagnosis.diagnose import diagnose
-from rayscope.pong.recording import Fields, LogOptions, PaddleTrack, Recording
+from rayscope.pong.recording import Fields, LogOptions, Recording, Thing
 
 WIDTH, HEIGHT, PADDLE = 400.0, 300.0, 60.0
 RULES = ("mirror", "clamp", "flip", "flip_before", "pause")
@@ -123,11 +123,10 @@ class Log:
         time, x, y, paddle_y = np.array(self.rows).T.copy()
         timed = self.game.timed
         fields = Fields("x", "y", "t" if timed else None, "s" if timed else None, ())
-        paddles = (PaddleTrack("right.y", 1, 1, paddle_y),) if paddle else ()
+        things = (Thing("right.y", {1: paddle_y}, 1),) if paddle else ()
         time = time if timed else np.arange(len(x)) / 60
-        return Recording(
-            Path("game"), "CSV", fields, Lines(""), time, x, y, np.arange(len(x)) + 2, None, paddles
-        )
+        lines = np.arange(len(x)) + 2
+        return Recording(Path("game"), "CSV", fields, Lines(""), time, np.array([x, y]), lines, things=things)
 
     def diagnosed(self, paddle=False, **options):
         return diagnose(self.recording(paddle), LogOptions(**options))

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from rayscope.pong.diagnosis.view import view_of
 from tests.pong.game import FAULTS, RULES, Game, Log, any_game, play
 
 
@@ -42,11 +43,13 @@ def test_rows_need_not_be_ticks(logging):
 @pytest.mark.parametrize("seed", range(6))
 def test_axis_limits_and_rule_are_inferred(rule, seed):
     game = any_game(seed, rule=rule, rows=3000, rate=50, steering=True, speed_up=1)
-    court = play(game).diagnosed().court
-    assert court.wall_axis == ("x" if game.swapped else "y")
-    assert court.wall_rule == rule.removesuffix("_before")
+    diagnosis = play(game).diagnosed()
+    assert diagnosis.wall_axis == ("x" if game.swapped else "y")
+    assert diagnosis.wall_rule[0] == rule.removesuffix("_before")
     step = game.speed / game.rate * game.scale
-    assert court.limits == pytest.approx(game.limits, abs=step * (0.1 if rule in ("mirror", "clamp") else 1))
+    assert diagnosis.limits == pytest.approx(
+        game.limits, abs=step * (0.1 if rule in ("mirror", "clamp") else 1)
+    )
 
 
 @pytest.mark.parametrize("fault", FAULTS)
@@ -57,13 +60,14 @@ def test_each_fault_is_found_once_at_its_line(fault):
         log = play(any_game(seed, rows=rows, timed=True, rate=60, faults=((fault, 1200),)))
         if log.struck and log.struck[0] < rows - (1300 if fault == "vertical" else 50):
             diagnosis = log.diagnosed()
-            assert kinds(diagnosis) == [FAULTS[fault]], log.game
-            finding = diagnosis.findings[0]
+            # The turn that makes a flight vertical is a fault of its own.
+            assert kinds(diagnosis) == ["deflection"] * (fault == "vertical") + [FAULTS[fault]], log.game
+            finding = diagnosis.findings[-1]
             if fault == "vertical":
                 assert log.struck[0] < finding.line < log.struck[0] + 1300
             else:
                 assert finding.line == pytest.approx(log.struck[0], abs=3), log.game
-            assert diagnosis.lines[finding.sample] == finding.line <= finding.last_line
+            assert view_of(diagnosis).lines[finding.sample] == finding.line <= finding.last_line
             checked += 1
     assert checked >= 5
 
@@ -85,14 +89,19 @@ def test_a_paddle_is_passed_through_only_if_the_log_shows_it_there():
 
 @pytest.mark.parametrize("seed", range(10))
 def test_honest_misses_are_not_tunnelling(seed):
-    assert kinds(play(Game(seed, rows=4000, misses=0.4, run_out=30)).diagnosed(paddle=True)) == []
+    diagnosis = play(Game(seed, rows=4000, misses=0.4, run_out=30)).diagnosed(paddle=True)
+    assert not diagnosis.game.arena.paddles[1].arrivals.returned.all()
+    assert kinds(diagnosis) == []
 
 
 def test_a_row_out_of_place_is_one_teleport():
     log = play(Game())
-    time, x, y, paddle = log.rows[330]
-    log.rows[330] = (time, x, y + 80, paddle)
-    assert [(f.kind, f.line) for f in log.diagnosed().findings] == [("teleport", 332)]
+    row = next(
+        row for row in range(300, 900) if abs(log.rows[row][1] - 200) + abs(log.rows[row][2] - 90) < 60
+    )
+    time, x, y, paddle = log.rows[row]
+    log.rows[row] = (time, x, y + 80, paddle)
+    assert [(f.kind, f.line) for f in log.diagnosed().findings] == [("teleport", row + 2)]
 
 
 def test_a_frame_rate_that_halves_slows_a_ball_that_moves_per_frame():
@@ -124,55 +133,56 @@ def test_two_matches_interleaved_are_one_finding(lag, turn):
 
 def test_whole_steps_that_meet_the_wall_fit_several_rules():
     rows = [(tick / 60, 2.0 * abs(tick % 398 - 199), 3.0 * abs(tick % 200 - 100), 0) for tick in range(2000)]
-    court = Log(Game(), rows).diagnosed().court
-    assert (court.wall_rule, court.limits) == ("mirror", (0, 300))
-    assert "Clamp and flip" in court.rule_note
+    diagnosis = Log(Game(), rows).diagnosed()
+    assert (diagnosis.wall_rule[0], diagnosis.limits) == ("mirror", (0, 300))
+    assert "Clamp and flip" in diagnosis.wall_rule[1]
 
 
 def test_a_vertical_mirror_between_two_ticks_is_no_pause():
     rows = [(tick / 60, 200.0, abs((450.0 + 4 * tick) % 600 - 300), 0) for tick in range(1500)]
     diagnosis = Log(Game(), rows).diagnosed()
-    assert (diagnosis.court.wall_rule, diagnosis.court.limits) == ("mirror", (0, 300))
+    assert (diagnosis.wall_rule[0], diagnosis.limits) == ("mirror", (0, 300))
     assert kinds(diagnosis) == ["endless"]
 
 
 def test_what_a_short_log_does_not_show_is_unknown_unless_given():
     log = play(Game(rows=20))
-    court = log.diagnosed().court
-    assert (court.wall_axis, court.limits, court.wall_rule) == (None, (None, None), None)
-    assert log.diagnosed(field=(400, 300), radius=5).court.limits == (5, 295)
+    diagnosis = log.diagnosed()
+    assert (diagnosis.wall_axis, diagnosis.limits, diagnosis.wall_rule[0]) == (None, (None, None), None)
+    assert log.diagnosed(field=(400, 300), radius=5).limits == (5, 295)
 
 
 def test_a_field_that_the_log_contradicts_gets_a_warning_and_no_findings():
     diagnosis = play(Game(rows=3000, centred=True)).diagnosed(field=(400, 340), radius=0)
-    assert (diagnosis.court.limits, kinds(diagnosis)) == ((-150, 150), [])
+    assert (diagnosis.limits, kinds(diagnosis)) == ((-150, 150), [])
     assert "not at -170" in diagnosis.warnings[0]
 
 
 @pytest.mark.parametrize("swapped", [False, True])
 def test_a_mirrored_flight_unfolds_to_a_straight_line_on_the_ideal(swapped):
     diagnosis = play(Game(rows=3000, swapped=swapped, paddle="flip", serve_wait=20, repeats=0.02)).diagnosed()
-    overlay = diagnosis.overlay
-    assert overlay.distance.max() < 1e-6
-    assert np.ptp(overlay.unfolded) > 400
-    for start, stop in overlay.flights:
-        points = np.column_stack([diagnosis.along[start:stop], overlay.unfolded[start:stop]])
+    view = view_of(diagnosis)
+    # The last rows may be the start of a flight that is too short to measure.
+    assert view.distance[:-3].max() < 1e-6
+    assert np.ptp(view.unfolded) > 400
+    for start, stop in view.legs[:-1]:
+        points = np.column_stack([view.along[start:stop], view.unfolded[start:stop]])
         assert np.linalg.matrix_rank(points - points[0], tol=1e-6) <= 1
-        assert diagnosis.flight_at(start) == diagnosis.flight_at(stop - 1)
+        assert view.leg_at(start) == view.leg_at(stop - 1)
 
 
 def test_the_distance_from_the_ideal_starts_at_the_fault():
     log = play(Game(paddle="flip", faults=(("teleport", 700),)))
     diagnosis = log.diagnosed()
-    sample = diagnosis.sample_at_line(log.struck[0])
-    assert diagnosis.overlay.distance[:sample].max() < 1e-6
-    assert diagnosis.overlay.distance[sample] == pytest.approx(45)
+    sample = view_of(diagnosis).sample_at_line(log.struck[0])
+    assert view_of(diagnosis).distance[:sample].max() < 1e-6
+    assert view_of(diagnosis).distance[sample] == pytest.approx(45)
 
 
 def test_the_timeline_runs_on_when_the_clock_is_set_back():
     diagnosis = play(Game(faults=(("clock_back", 700),))).diagnosed()
-    assert diagnosis.time == pytest.approx(np.arange(1800) / 60, abs=1e-3)
-    assert diagnosis.sample_at_time(20.001) == 1200
+    assert view_of(diagnosis).time == pytest.approx(np.arange(1800) / 60, abs=1e-3)
+    assert view_of(diagnosis).sample_at_time(20.001) == 1200
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -180,9 +190,9 @@ def test_any_scrap_of_a_log_can_be_drawn(seed):
     chance = np.random.default_rng(seed)
     rows = chance.choice([0, 1, 2, 50, 1e12], (chance.choice([1, 2, 3, 5, 30]), 4))
     diagnosis = Log(Game(), rows.tolist()).diagnosed()
-    overlay = diagnosis.overlay
-    assert np.isfinite([diagnosis.time, overlay.unfolded, overlay.ideal_across, overlay.distance]).all()
-    assert overlay.flights.ravel()[[0, -1]].tolist() == [0, len(rows)]
+    view = view_of(diagnosis)
+    assert np.isfinite([view_of(diagnosis).time, view.unfolded, view.ideal_across, view.distance]).all()
+    assert view.legs.ravel()[[0, -1]].tolist() == [0, len(rows)]
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -210,21 +220,29 @@ def test_the_serve_point_places_a_wall_that_the_ball_never_bounced_off(sign):
 
 def test_a_ball_slower_than_its_rounding_shows_no_pause():
     for seed in range(8):
-        court = play(Game(seed, rows=2500, speed=40, decimals=0)).diagnosed().court
-        assert court.wall_rule != "pause"
+        diagnosis = play(Game(seed, rows=2500, speed=40, decimals=0)).diagnosed()
+        assert diagnosis.wall_rule[0] != "pause"
+
+
+def ticks_of_a_match():
+    """One point that is lost at x = 420 after two wall bounces, and the next serve from mid-field."""
+    point = [(200 + 2.5 * tick, 300 - abs((150 + 7 * tick) % 600 - 300)) for tick in range(89)]
+    return point + [(200 - 3.0 * tick, 150 + 1.0 * tick) for tick in range(60)]
 
 
 @pytest.mark.parametrize(
-    ("seed", "logging"),
+    "logged",
     [
-        (99, {"rows_per_tick": 1 / 3}),
-        (92, {"rows_per_tick": 2 / 3, "drops": 0}),
-        (347, {"rows_per_tick": 2 / 3, "drops": 0}),
+        [*range(1, 149, 3)],
+        [*(tick for tick in range(140) if tick % 3), 142],
+        [tick for tick in range(149) if tick % 3 and tick not in (40, 41)],
     ],
-    ids=["a serve between two rows", "a long last step", "three ticks in a row"],
+    ids=["a serve between two rows", "a long last step", "four ticks in one row"],
 )
-def test_part_ticks_are_ordinary(seed, logging):
-    assert ordinary_findings(play(any_game(seed, rate=60, **logging))) == []
+def test_part_ticks_are_ordinary(logged):
+    match = ticks_of_a_match()
+    log = Log(Game(), [(tick / 60, *match[tick], 0) for tick in logged])
+    assert (log.diagnosed().fits, ordinary_findings(log)) == (True, [])
 
 
 def test_a_shallow_rounded_flight_may_be_steered_back_by_a_paddle():
@@ -243,4 +261,7 @@ def test_a_phantom_bounce_is_found_anywhere_in_a_burst(burst):
 
 
 def test_a_serve_from_a_paddle_does_not_pass_for_mid_field():
-    assert ordinary_findings(play(any_game(523, speed=50, rate=60, decimals=0, scale=1))) == []
+    """Taken for mid-field, a serve at y = 40 would put a wall at y = 80, which the ball then passes."""
+    points = [(6.0 + 4 * tick, 40.0 + slope * tick) for slope in (2.0, 2.5, 1.5) for tick in range(100)]
+    diagnosis = Log(Game(), [(tick / 60, *point, 0) for tick, point in enumerate(points)]).diagnosed()
+    assert (len(diagnosis.game.arena.serves), kinds(diagnosis)) == (3, [])

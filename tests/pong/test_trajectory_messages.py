@@ -1,10 +1,12 @@
 import json
 import math
 import random
+from itertools import pairwise
 
 import numpy as np
 import pytest
 
+from rayscope.pong.diagnosis.view import view_of
 from rayscope.pong.recording import LogOptions
 from rayscope.scene.log_analysis import analyze_logs
 
@@ -58,6 +60,33 @@ def test_the_walls_are_found_with_or_without_the_field(analysed, seed, court, li
         assert report["limits"] == pytest.approx(limits, abs=0.02)
 
 
+@pytest.mark.parametrize("speed", [None, 0.2, 200 / 60], ids=["none", "per millisecond", "per tick"])
+def test_the_speed_is_worked_out_and_still_shows_a_clock_offset(analysed, speed):
+    sent = [{key: value for key, value in (each | {"speed": speed}).items() if value} for each in messages(1)]
+    assert analysed(sent).findings == ()
+    index = next(i for i in range(3, 14) if sent[i]["position"]["x"] != 200)
+    sent[index:] = [message | {"time": message["time"] + 300} for message in sent[index:]]
+    assert [(found.kind, found.line) for found in analysed(sent).findings] == [("discontinuity", index + 1)]
+
+
+def test_a_declared_speed_is_law(analysed):
+    sent = [{key: value for key, value in each.items() if key != "speed"} for each in messages()]
+    assert analysed(sent, speed=200).findings == ()
+    assert analysed(sent, speed=250, limits=(0, 300)).findings[0].kind == "discontinuity"
+
+
+def test_a_speed_that_rises_unsaid_is_no_finding_but_leaves_the_times_unchecked(analysed):
+    sent, clock = list(messages()), 0
+    gaps = [later["time"] - earlier["time"] for earlier, later in pairwise(sent)]
+    for index, (message, gap) in enumerate(zip(sent, [0, *gaps], strict=True)):
+        clock += gap / 1.06**index
+        message["time"] = 1.7e12 + clock
+        del message["speed"]
+    analysis = analysed(sent, limits=(0, 300))
+    assert analysis.findings == ()
+    assert "discontinuity" in [each.kind for each in analysis.unchecked]
+
+
 def test_a_late_timer_is_ordinary(analysed):
     late = [message | {"time": message["time"] + 4 * index} for index, message in enumerate(messages())]
     assert analysed(late).findings == ()
@@ -69,7 +98,7 @@ def test_one_misplaced_message_is_one_finding(analysed):
     sent[index]["position"]["y"] += 25
     analysis = analysed(sent, field=(400, 300))
     assert [(finding.kind, finding.line) for finding in analysis.findings] == [("discontinuity", index + 1)]
-    assert analysis.logs[0].overlay.distance[analysis.findings[0].sample] == pytest.approx(25)
+    assert view_of(analysis.logs[0]).distance[analysis.findings[0].sample] == pytest.approx(25)
 
 
 def test_a_clock_offset_is_named(analysed):
@@ -82,16 +111,16 @@ def test_a_clock_offset_is_named(analysed):
 
 def test_an_ignored_radius_is_named(analysed):
     findings = analysed(messages(), field=(400, 300), radius=10).findings
-    assert "radius is ignored" in findings[0].cause
+    assert "Radius ignored" in findings[0].cause
 
 
 def test_messages_are_played_out_for_drawing(analysed):
     sent = list(messages())
-    log = analysed(sent).logs[0]
-    starts = log.overlay.flights[:, 0]
+    log = view_of(analysed(sent).logs[0])
+    starts = log.legs[:, 0]
     assert log.lines[starts].tolist() == list(range(1, 17))
-    assert log.y[starts] == pytest.approx([message["position"]["y"] for message in sent])
-    assert np.hypot(np.diff(log.x), np.diff(log.y))[: starts[1] - 1].max() <= 200 / 60
+    assert log.across[starts] == pytest.approx([message["position"]["y"] for message in sent])
+    assert np.hypot(np.diff(log.along), np.diff(log.across))[: starts[1] - 1].max() <= 200 / 60
 
 
 def test_two_matches_interleaved_are_one_finding(analysed):

@@ -4,6 +4,7 @@ import pytest
 
 from rayscope.pong.diagnosis.comparison import compare
 from rayscope.progress import unwatched
+from tests.pong.arenas import box, diagnosed, interpolated, table
 from tests.pong.game import Game, Log, any_game, play
 
 
@@ -33,6 +34,13 @@ def test_another_wall_rule_is_named():
     game = Game(rows=3000, steering=False, misses=0)
     analysis = compared(play(game), play(replace(game, rule="pause")), 0)
     assert analysis.findings[0].cause == "The server's wall rule is mirror, and the client's is pause."
+
+
+def test_a_client_that_interpolates_is_told_so():
+    rows = box(rows=1200)
+    analysis = compare(diagnosed(table(rows)), diagnosed(table(interpolated(rows, 12))), unwatched)
+    assert {finding.kind for finding in analysis.findings} == {"desync"}
+    assert "interpolates" in analysis.findings[0].cause
 
 
 def test_a_fault_that_both_logs_show_is_the_servers():

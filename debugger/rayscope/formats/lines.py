@@ -13,10 +13,11 @@ LONGEST_SHOWN = 2000
 class Lines:
     """Lines end at LF and count from 1. In a text without any LF, they end at CR."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, first: int = 1) -> None:
+        """`first` is the first line's number, for a text that is the tail of a longer one."""
         self.text = text = text if "\n" in text else text.replace("\r", "\n")
         self._offsets = [0]
-        self._numbers = [1]
+        self._numbers = [first]
         while (start := self._offsets[-1]) < len(text):
             stop = text.find("\n", start + BLOCK_CHARACTERS) + 1 or len(text)
             self._offsets.append(stop)

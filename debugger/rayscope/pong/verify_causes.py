@@ -93,6 +93,20 @@ def explain(wrong: Mapping[Case, Vec2], cases: Sequence[Case]) -> dict[Case, Cau
     return causes
 
 
+def mistaken_folds(unfolded: float, shown: float, limits: Vec2, radius: float, tolerance: float) -> list[str]:
+    """Each usual mistake that shows an unfolded height at `shown`, with its cure."""
+    low, high = limits
+    suspects = [
+        (RADIUS_IGNORED, low - radius, high + radius),
+        *((cause, low, high) for cause in _IN_THE_FOLD),
+    ]
+    return [
+        f"{cause.title[0].upper()}{cause.title[1:]}. {cause.advice}"
+        for cause, start, stop in suspects
+        if any(abs(start + y - shown) <= tolerance for y in _folds(unfolded - start, stop - start, [cause]))
+    ]
+
+
 def _gives(case: Case, mistakes: Collection[Cause], got: Vec2) -> bool:
     length = 1 if NOT_NORMALISED in mistakes else math.hypot(*case.direction)
     x, y = (

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
@@ -11,12 +11,16 @@ from rayscope.errors import InputError
 from rayscope.reports import plain
 from rayscope.scene.editing import with_shot
 from rayscope.scene.expectation import Difference, differences, updated
+from rayscope.scene.log import LogSettings
 from rayscope.scene.model import Scene
 from rayscope.scene.opening import Opened
 from rayscope.scene.pong_tables import PongSettings, play_rally
 from rayscope.scene.resolve import Setup
 from rayscope.scene.rig_tables import Shot
 from rayscope.scene.table import Expectation
+
+if TYPE_CHECKING:
+    from rayscope.pong.diagnosis.results import Analysis
 
 
 @dataclass(frozen=True)
@@ -55,7 +59,8 @@ def shot_differences(setup: Setup, shot: Shot) -> list[Difference] | None:
 def expectation_names(opened: Opened) -> list[str]:
     """In the order in which they are checked. A scene without any is bad input."""
     scene = opened.scene
-    names = [name for name, table in (("pong", scene.pong), ("rally", scene.rally)) if table and table.expect]
+    tables = ("pong", scene.pong), ("rally", scene.rally), ("log", scene.log)
+    names = [name for name, table in tables if table and table.expect]
     names += [shot_title(shot, place) for place, shot in enumerate(scene.shots) if shot.expect]
     if not names:
         cause = 'there is no expectation to check: add an "expect", or use "Pin this result" in the window'
@@ -86,13 +91,33 @@ def check_scene(opened: Opened) -> Checked:
     if rally and (expect := checked(rally, lambda: play_rally(pong, rally).report())):
         scene = replace(scene, rally=replace(rally, expect=expect))
     warnings: tuple[str, ...] = ()
+    if (log := scene.log) and log.expect:
+        analysis = _analysed(opened, log)
+        scene, warnings = (
+            replace(scene, log=replace(log, expect=checked(log, analysis.report))),
+            analysis.warnings,
+        )
+        if log.strict:
+            doubts = [Difference("warnings", "none", warning) for warning in analysis.warnings]
+            doubts += [
+                Difference("unchecked", "none", f"{each.kind}: {each.why}") for each in analysis.unchecked
+            ]
+            checks[-1] = Check(checks[-1].name, (*checks[-1].differences, *doubts))
     if any(shot.expect for shot in scene.shots):
         setup = opened.setup()
-        warnings = setup.warnings
+        warnings += setup.warnings
         for place, shot in enumerate(scene.shots):
             if expect := checked(shot, partial(shot_report, setup, shot)):
                 scene = with_shot(scene, place, expect=expect)
     return Checked(tuple(checks), scene, warnings)
+
+
+def _analysed(opened: Opened, log: LogSettings) -> "Analysis":
+    from rayscope.scene.log_analysis import analyze_logs
+
+    if not log.files:
+        raise InputError("[log] has an expectation, but no files", opened.path)
+    return analyze_logs([opened.file(name, ("log", "files", at)) for at, name in enumerate(log.files)], log)
 
 
 def _times(expect: Expectation | None) -> list[float]:

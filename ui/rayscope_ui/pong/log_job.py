@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
 
 from rayscope.errors import InputError
@@ -37,7 +36,7 @@ class LogJob(QObject):
         return bool(self.paths) and not (self.logs or self.failure or self.job.busy)
 
     def want(self, paths: list[Path], settings: LogSettings) -> None:
-        options = replace(settings, files=())
+        options = settings.options()
         if (paths, options) != (self.paths, self._options):
             if paths[:1] != self.paths[:1]:
                 self.logs = None

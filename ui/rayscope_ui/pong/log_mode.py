@@ -7,7 +7,7 @@ from typing import cast
 
 import numpy as np
 
-from rayscope.pong.diagnosis.results import Finding
+from rayscope.pong.diagnosis.results import LogFinding
 from rayscope.pong.field import Field
 from rayscope.pong.path import unfold_near
 from rayscope.pong.recording import ROWS_PER_SECOND
@@ -38,7 +38,7 @@ class LogMode(Mode):
         self._work.settled.connect(self._settled)
         self._logs: Logs | None = None
         self._drawing: LogDrawing | None = None
-        self._finding: Finding | None = None
+        self._finding: LogFinding | None = None
         self._by_time: list[tuple[float, int]] = []
         """Each finding's time and row."""
         self._listed = 0
@@ -128,23 +128,24 @@ class LogMode(Mode):
 
     def _show_logs(self, logs: Logs) -> None:
         analysis, look = logs.analysis, theme()
-        first, findings = analysis.logs[0], analysis.findings
+        first, findings = logs.views[0], analysis.findings
         self._controls.show_analysis(analysis)
-        self._by_time = sorted(
-            (logs.time_of(found.log, found.sample), row) for row, found in enumerate(findings)
-        )
+        self._by_time = sorted((logs.time_of_finding(found), row) for row, found in enumerate(findings))
         self._listed = min(self._listed, len(analysis.logs) - 1)
-        if self._exact and self._exact[1] >= len(analysis.logs[self._listed].time):
+        if self._exact and self._exact[1] >= len(logs.views[self._listed].time):
             self._exact = None
         same = self._finding and (self._finding.log, self._finding.kind, self._finding.line)
         self._select(next((row for row, f in enumerate(findings) if (f.log, f.kind, f.line) == same), None))
 
-        duration = max(logs.time_of(log, -1) for log in range(len(analysis.logs)))
-        levels: list[Level] = [(first.time, first.overlay.distance, look.red)]
+        duration = max(
+            float(log.game.track.time.max()) + shift
+            for log, shift in zip(analysis.logs, logs.shifts, strict=False)
+        )
+        levels: list[Level] = [(first.time, first.distance, look.red)]
         title = "Distance from the logged ball to the ideal one, against seconds"
         if analysis.comparison:
             apart = np.nan_to_num(analysis.comparison.distance)
-            levels.append((analysis.logs[1].time + logs.shifts[1], apart, look.violet))
+            levels.append((logs.views[1].time + logs.shifts[1], apart, look.violet))
             title = "Red: the server's ball from the ideal. Violet: the client's from the server's"
         self._plotted.show_text(title, "muted")
         self._plot.show_levels(levels, duration)
@@ -158,7 +159,8 @@ class LogMode(Mode):
 
     def _select(self, row: int | None) -> None:
         findings = self._logs.analysis.findings if self._logs else ()
-        self._finding = found = None if row is None else findings[row]
+        found = None if row is None else findings[row]
+        self._finding = found if found and self._logs and self._logs.shows(found) else None
         self._page.table.select_rows([] if row is None else [row])
         if found:
             if found.log != self._listed:
@@ -174,9 +176,14 @@ class LogMode(Mode):
     def _choose_finding(self, rows: list[int]) -> None:
         self.playback.pause()
         if rows and self._logs:
-            self._select(rows[0])
             found = self._logs.analysis.findings[rows[0]]
-            self._go_to(self._logs, found.sample, found.line, centred=True)
+            if found.log == 0 and not self._logs.shows(found):
+                self._logs = self._work.logs = Logs.of(self._logs.analysis, found.ball)
+                self._drawing = None
+                self._show_logs(self._logs)
+            self._select(rows[0])
+            sample = self._logs.sample_at(found.log, self._logs.time_of_finding(found))
+            self._go_to(self._logs, found.sample if self._finding else sample, found.line, centred=True)
             self.views.show_ball()
 
     def _choose_line(self, line: int) -> None:
@@ -184,9 +191,7 @@ class LogMode(Mode):
         self.playback.pause()
         if self._logs:
             self._listed = listed
-            self._go_to(
-                self._logs, self._logs.analysis.logs[listed].sample_at_line(line), line, centred=False
-            )
+            self._go_to(self._logs, self._logs.views[listed].sample_at_line(line), line, centred=False)
 
     def _go_to(self, logs: Logs, sample: int, line: int, *, centred: bool) -> None:
         time = min(max(logs.time_of(self._listed, sample), 0.0), self.playback.duration)
@@ -200,7 +205,7 @@ class LogMode(Mode):
         if self._exact and self._exact[0] == time:
             _, samples[self._listed], line = self._exact
             return samples, line
-        return samples, int(logs.analysis.logs[self._listed].lines[samples[self._listed]])
+        return samples, int(logs.views[self._listed].lines[samples[self._listed]])
 
     def describe(self, time: float) -> str:
         return f"{time:.2f} s, line {self._place(self._logs, time)[1]:,}" if self._logs else ""
@@ -215,14 +220,18 @@ class LogMode(Mode):
         if begun and not self._exact:
             row = self._by_time[begun - 1][1]
             found = logs.analysis.findings[row]
-            at, log = logs.sample_at(found.log, time), logs.analysis.logs[found.log]
-            if found is not self._finding and stretch_at(log, at).start <= found.last_sample:
+            at, log = logs.sample_at(found.log, time), logs.views[found.log]
+            if (
+                logs.shows(found)
+                and found is not self._finding
+                and stretch_at(log, at).start <= found.last_sample
+            ):
                 self._select(row)
         self._show_instant(logs, time, centred=not self._exact and not self.playback.playing)
 
     def _show_instant(self, logs: Logs, time: float, *, centred: bool) -> None:
         samples, line = self._place(logs, time)
-        stretch, drawing = stretch_at(logs.analysis.logs[0], samples[0]), self._drawing
+        stretch, drawing = stretch_at(logs.views[0], samples[0]), self._drawing
         if drawing is None or drawing.stretch != stretch or drawing.finding is not self._finding:
             self._drawing = drawing = LogDrawing(logs, stretch, self._finding)
             self.views.show_drawing(drawing)
@@ -234,20 +243,19 @@ class LogMode(Mode):
 
 
 def _moment(logs: Logs, samples: list[int], *, with_ideal: bool) -> Moment:
-    log, at, look = logs.analysis.logs[0], samples[0], theme()
-    overlay = log.overlay
-    ideal = (float(each[at]) for each in (overlay.ideal_along, overlay.ideal_across, overlay.ideal_unfolded))
-    ball = Ball(float(log.along[at]), float(log.across[at]), float(overlay.unfolded[at]))
+    view, at, look = logs.views[0], samples[0], theme()
+    ideal = (float(each[at]) for each in (view.ideal_along, view.ideal_across, view.ideal_unfolded))
+    ball = Ball(float(view.along[at]), float(view.across[at]), float(view.unfolded[at]))
     balls = [ball, Ball(next(ideal), next(ideal), next(ideal), look.green)][: 1 + with_ideal]
     for sample in samples[1:]:
         along, across = (float(values[sample]) for values in logs.track(1))
         balls.append(
             Ball(along, across, unfold_near(across, ball.unfolded, *logs.pitch.tile), look.violet, "client")
         )
-    # A log gives a paddle's place but not its height, so each is a mere mark.
+    # Each paddle is a mere mark at its logged point.
     bats = [
-        Bat(paddle.end, float(paddle.position[at]), 0.0, paddle.name)
-        for paddle in (log.recording.paddles if log.recording.velocity is None else ())
-        if paddle.end is not None and paddle.axis != logs.pitch.swapped and math.isfinite(paddle.position[at])
+        Bat(end, position, 0.0, paddle.thing.name)
+        for end, paddle in enumerate(logs.analysis.logs[0].game.arena.paddles)
+        if paddle and math.isfinite(position := float(paddle.position[view.samples][at]))
     ]
     return Moment(balls, bats=bats)

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QScrollArea, QSplitter, QWidget
 
-from rayscope.pong.diagnosis.results import Finding, LogAnalysis
+from rayscope.pong.diagnosis.results import LogAnalysis, LogFinding
 from rayscope_ui.pong.log_drawing import Logs, kind_text
 from rayscope_ui.theme import theme
 from rayscope_ui.widgets.controls import Label, Line, Tone, column, fill
@@ -44,7 +44,7 @@ class FileLines(QWidget):
         self._title.show_text("")
         self._table.show_rows([])
 
-    def show_line(self, log: LogAnalysis, line: int, finding: Finding | None, *, centred: bool) -> None:
+    def show_line(self, log: LogAnalysis, line: int, finding: LogFinding | None, *, centred: bool) -> None:
         bad = range(finding.line, finding.last_line + 1) if finding else range(0)
         far = line not in self._rows or abs(line - self._centre) > _CONTEXT - _MARGIN
         stale, moved, self._line = far or log is not self._log, line != self._line, line
@@ -75,7 +75,7 @@ class FileLines(QWidget):
 
 def _title(log: LogAnalysis) -> str:
     """The file's name and, for a table, its header, which gives the lines their meaning."""
-    recording, first = log.recording, int(log.lines[0])
+    recording, first = log.recording, int(log.recording.lines[0])
     before = [text for number, text in recording.source.around(first, 3) if number < first and text.strip()]
     header = before[-1] if before and recording.fields.x.casefold() in before[-1].casefold() else ""
     return f"{recording.path.name}:  {header.replace(chr(9), '   ')}" if header else recording.path.name
@@ -107,7 +107,7 @@ class FindingsPage(QSplitter):
             assert logs is not None
             found = findings[place]
             whose = (" (server)", " (client)")[found.log] if len(logs.analysis.logs) > 1 else ""
-            time = logs.time_of(found.log, found.sample)
+            time = logs.time_of_finding(found)
             return Row((str(found.line), f"{time:.2f}", kind_text(found) + whose), tip=found.message)
 
         self.table.show_lazily(len(findings), row_at)

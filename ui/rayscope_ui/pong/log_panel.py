@@ -7,8 +7,8 @@ from typing import Any
 from msgspec.structs import asdict, replace
 from PySide6.QtWidgets import QWidget
 
-from rayscope.pong.diagnosis.results import Analysis, Ends
-from rayscope.pong.recording import ROWS_PER_SECOND, Fields
+from rayscope.pong.diagnosis.results import Analysis
+from rayscope.pong.recording import ROWS_PER_SECOND, Ends, Fields
 from rayscope.scene.log import LogSettings
 from rayscope.values import counted, figure
 from rayscope_ui.document import Document
@@ -138,18 +138,21 @@ class LogPanel(QWidget):
 
     def show_analysis(self, analysis: Analysis) -> None:
         log, count = analysis.logs[0], len(analysis.findings)
-        recording, court = log.recording, log.court
+        recording, game = log.recording, log.game
         self.show_state(*((counted(count, "finding"), "warning") if count else ("✓ No findings", "good")))
-        noun, letters = "sample" if recording.velocity is None else "message", recording.fields.axes
+        samples = counted(len(recording.lines), "message" if game.messages else "sample")
         lines = [
-            f"{counted(len(recording.lines), noun)} in {figure(float(log.time[-1]), 4)} s, {recording.form}",
-            _ends("Walls", letters[not court.swapped], court.limits),
-            _ends("Paddles", letters[court.swapped], court.paddles),
+            f"{samples} in {figure(float(game.track.time.max()), 4)} s, {recording.form}",
+            _ends("Walls", game.letter(game.arena.across), log.limits),
+            _ends("Paddles", game.letter(game.arena.along), log.paddles),
         ]
+        if analysis.unchecked:
+            kinds = dict.fromkeys(each.kind.replace("_", " ") for each in analysis.unchecked)
+            lines.append(f"Not checked in full: {', '.join(kinds)}")
         if analysis.clock_offset is not None:
             lines.append(f"Clock offset: client {analysis.clock_offset:+.3f} s")
         self._summary.show_text("\n".join(lines))
-        self._rule.show_text(court.rule_note, "muted")
+        self._rule.show_text(log.wall_rule[1], "muted")
         self._summary.show()
         self._rule.show()
 

@@ -3,8 +3,8 @@
 import math
 from dataclasses import dataclass
 
-from rayscope.pong.diagnosis.results import Ends
 from rayscope.pong.field import Field
+from rayscope.pong.recording import Ends
 from rayscope.values import Vec2, figure
 from rayscope_ui.pong.canvas import Box, Canvas
 from rayscope_ui.theme import colour

@@ -1,19 +1,20 @@
 """Console output: `ball { t: 17, x: 305, y: 205 }`, `x=305 y=205` or `Ball at (305, 205)`."""
 
 import re
-from collections.abc import Iterator
 
 from rayscope.formats.lines import Lines
-from rayscope.formats.logs.columns import CLOCK, Columns, clock_seconds
+from rayscope.formats.logs.columns import CLOCK, NOT_FINITE, Columns, clock_seconds, text_value
+from rayscope.formats.logs.line_forms import Numbered, line_columns
 from rayscope.formats.logs.names import coordinate, is_time, owner_of, words
-from rayscope.formats.logs.records import Record, columns_of
+from rayscope.formats.logs.records import Record
 from rayscope.progress import Progress
 
 LONGEST_MESSAGE = 4000
 """Characters of one message that are read."""
 
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
-_POINTED = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
+_POINTED = rf"(?:[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?|{NOT_FINITE})"
+_WORDED_ID = re.compile(r"""(\b(?:ball[_.]?)?id["']?\s*[=:]\s*["']?)([\w-]+)""", re.I)
 _TOKEN = re.compile(
     rf"""(?P<word>[^\W\d][\w.]*)["']?
          (?: \s*[=:]\s*["']?(?P<number>[-+]?\d+,\d+(?![\d.,]\d)(?!\d)|{_POINTED})
@@ -36,16 +37,13 @@ _STAMP = re.compile(
 
 
 def read_console(lines: Lines, progress: Progress) -> Columns:
-    def records(progress: Progress) -> Iterator[tuple[int, Record]]:
-        return ((line, _record(text)) for line, text in _messages(lines, progress))
-
-    return columns_of("console output", records, lambda _: lines, progress)
+    return line_columns("console output", lines, _record, progress, _messages)
 
 
-def _messages(lines: Lines, progress: Progress) -> Iterator[tuple[int, str]]:
+def _messages(lines: Numbered) -> Numbered:
     """Each line, joined with the indented ones after it where a console broke up an object."""
     first, message = 0, ""
-    for line, text in lines.numbered(1, progress):
+    for line, text in lines:
         if message.count("{") > message.count("}") and text[:1] in " \t}" and len(message) < LONGEST_MESSAGE:
             message += " " + text[:LONGEST_MESSAGE]
             continue
@@ -58,6 +56,7 @@ def _record(text: str) -> Record:
     if "\x1b" in text:
         text = _COLOUR.sub("", text)
     text = _BARE_PAIR.sub(r"\1 (\2, \3)", _RECT.sub(r"(\1, \2)", text))
+    text = _WORDED_ID.sub(lambda found: f"{found[1]}{text_value(found[2], is_id=True):.0f}", text)
     record: Record = {}
     enclosing: list[str] = []
     # `subject` is the last ball or paddle spoken of, and `label` the word just before a bracket.
@@ -67,7 +66,7 @@ def _record(text: str) -> Record:
             number = spaced
         if number:
             name = _path(*enclosing, "" if owner_of(words(word)) or is_time(word) else subject, word)
-            record.setdefault(name, float(number.replace(",", ".")))
+            record.setdefault(name, text_value(number))
             label = ""
         elif word:
             if owner_of(words(word)):
@@ -77,7 +76,7 @@ def _record(text: str) -> Record:
         elif vector:
             name = _path(*enclosing, subject, label if label != "at" else "") or "position"
             for axis, part in zip("xyz", vector.split(","), strict=False):
-                record.setdefault(f"{name}.{axis}", float(part))
+                record.setdefault(f"{name}.{axis}", text_value(part.strip()))
         else:
             enclosing = [*enclosing, _path(subject, label)] if brace == "{" else enclosing[:-1]
             subject = label = ""

@@ -2,14 +2,15 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
 from rayscope.formats.lines import Lines
-from rayscope.formats.logs.columns import PREVIEW_ROWS, Columns, clock_seconds
-from rayscope.formats.logs.names import is_ball_position
+from rayscope.formats.logs.columns import PREVIEW_ROWS, Columns, text_value
+from rayscope.formats.logs.names import is_ball_id, is_ball_position
 from rayscope.formats.table import Row, Table, find_table
 from rayscope.pong.recording import Floats, Indices
 from rayscope.progress import Progress
@@ -30,11 +31,19 @@ def read_delimited(lines: Lines, path: Path) -> Columns | None:
     # A ball that is not in play yet leaves its columns empty.
     numeric = {n: values for n, values in preview.items() if np.isfinite(values).any() or is_ball_position(n)}
 
-    def read(wanted: Sequence[str], progress: Progress) -> tuple[Indices, Floats]:
-        return table.numbers([column_of[name] for name in wanted], progress, clock_seconds)
+    def from_text(cell: str, column: int) -> float:
+        return text_value(cell, is_id=is_ball_id(table.header[column]))
+
+    def read(wanted: Sequence[str], _keys: int, progress: Progress) -> tuple[Indices, Floats]:
+        return table.numbers([column_of[name] for name in wanted], progress, from_text)
+
+    def row(line: int) -> dict[str, str]:
+        found = next(replace(table, first_line=max(line, table.first_line)).rows(), None)
+        return dict(zip(column_of, found.cells, strict=True)) if found and found.line == line else {}
 
     form = "TSV" if table.separator == "\t" else "CSV"
-    return Columns(form, numeric, read, lambda _: lines, one_kind_of_row=True, unnamed=not table.header_line)
+    unnamed = not table.header_line
+    return Columns(form, numeric, read, row, lambda _: lines, one_kind_of_row=True, unnamed=unnamed)
 
 
 def _names_a_ball(cells: Sequence[str]) -> bool:
@@ -43,9 +52,5 @@ def _names_a_ball(cells: Sequence[str]) -> bool:
 
 def _glance(table: Table, row: Row, column: int) -> float:
     """Roughly a cell's number. Whether it is ambiguous matters only once its column is taken."""
-    cell = row.cells[column]
-    try:
-        return float(cell.replace(",", "."))
-    except ValueError:
-        number = table.number_or_nan(row, column)
-    return clock_seconds(cell) if math.isnan(number) else number
+    number = text_value(row.cells[column], is_id=is_ball_id(table.header[column]))
+    return table.number_or_nan(row, column) if math.isnan(number) else number

@@ -8,7 +8,7 @@ import numpy as np
 
 from rayscope.errors import InputError, suggestion
 from rayscope.formats.logs.columns import Columns
-from rayscope.formats.logs.names import coordinate, is_speed, is_time, words
+from rayscope.formats.logs.names import coordinate, is_ball_id, is_prediction, is_speed, is_time, words
 from rayscope.formats.table import name_key
 from rayscope.pong.recording import Floats, LogOptions, Mask
 
@@ -16,7 +16,7 @@ RISING_SHARE = 0.7
 """Of a clock's changes, at least this share go forward."""
 COMMON_SHARE = 0.1
 """A vector in fewer rows than this share of the commonest is a one-off, such as a start position."""
-MOST_PADDLES = 4
+MOST_PADDLE_FIELDS = 8
 _LISTED_FIELDS = 20
 _ADDED_CLOCKS = ("websocket.time", "line.time")
 
@@ -43,6 +43,9 @@ class Choice:
     paddles: tuple[str, ...]
     velocity: tuple[str, ...]
     """Of a log of states. Like `paddles`, it only adds evidence."""
+    prediction: str | None
+    balls: tuple[tuple[tuple[str, ...], str | None], ...]
+    """For each ball that a row holds: its position, and the field that may tell it from others."""
     rows: int
     """How many rows of the preview hold the ball."""
 
@@ -70,11 +73,42 @@ def choose(columns: Columns, options: LogOptions, path: Path) -> Choice:
     heading = _heading(beside, position) if time else ()
     speed = next(filter(is_speed, beside), None) if heading else None
     paddles = [
-        name for name in beside if (c := coordinate(name)) and (c.owner, c.quantity) == ("paddle", "position")
+        name
+        for name in beside
+        if (c := coordinate(name))
+        and (c.owner, c.quantity) == ("paddle", "position")
+        and not is_prediction(name)
     ]
     velocity = () if heading else tuple(next(iter(_vectors(beside, "velocity", "direction")), {}).values())
-    extras = tuple(paddles[:MOST_PADDLES]), velocity
+    prediction = _named(options.prediction, preview, path) if options.prediction else None
+    slots = [position] if heading or x or y else _siblings(preview, position)
+    balls = tuple((slot, _id_of(slot, preview, alone=len(slots) == 1)) for slot in slots)
+    extras = tuple(paddles[:MOST_PADDLE_FIELDS]), velocity, prediction, balls
     return Choice(position, time or None, heading, speed, *extras, int(rows.sum()))
+
+
+def _siblings(preview: Preview, position: tuple[str, ...]) -> list[tuple[str, ...]]:
+    """The balls of one row, such as `ball1_x` and `ball2_x`, or the items of `balls`."""
+
+    def pattern(vector: tuple[str, ...]) -> tuple[object, ...]:
+        stem = found.stem if (found := coordinate(vector[0])) and found.owner == "ball" else (vector[0],)
+        own = (
+            word
+            for at, word in enumerate(stem)
+            if not word.strip("[]").isdigit() and stem[at - 1 : at] != ("balls",)
+        )
+        return len(vector), *own
+
+    vectors = [tuple(vector.values()) for vector in _vectors(preview, "position")]
+    return sorted(vector for vector in vectors if pattern(vector) == pattern(position)) or [position]
+
+
+def _id_of(position: tuple[str, ...], preview: Preview, *, alone: bool) -> str | None:
+    rows, beside = np.isfinite(preview[position[0]]), position[0].rpartition(".")[0]
+    names = [name for name in preview if is_ball_id(name) and _accompanies(preview[name], rows)]
+    names = [name for name in names if alone or name.rpartition(".")[0] == beside != ""]
+    # The number of a message is an id too, but a new one in each row.
+    return next((name for name in names if 3 * len(np.unique(preview[name][rows])) <= rows.sum()), None)
 
 
 def _named(name: str, preview: Preview, path: Path) -> str:

@@ -37,12 +37,15 @@ def read_json_document(lines: Lines, path: Path, progress: Progress) -> Columns:
             spans[line] = slice(start, end)
             yield line, flatten(message)
 
+    def row(line: int) -> Record:
+        return flatten(decode_json(text[spans[line]])[0]) if line in spans else {}
+
     def source(_: Indices) -> Source:
         if numbering.counts_messages:
             return Excerpts(list(spans), [text[span] for span in spans.values()])
         return lines
 
-    return columns_of("JSON", records, source, progress, numbering.warnings)
+    return columns_of("JSON", records, row, source, progress, numbering.warnings)
 
 
 def _messages(text: str, path: Path, progress: Progress) -> Iterator[tuple[int, int, Any]]:

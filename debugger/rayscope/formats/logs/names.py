@@ -8,12 +8,25 @@ from typing import Literal
 BALL = frozenset({"ball", "balls", "puck", "balle", "bola", "pelota", "palla"})
 PADDLE = frozenset(
     {"paddle", "paddles", "pad", "bat", "racket", "player", "players", "left", "right"}
-    | {"ai", "cpu", "computer", "opponent", "enemy", "bot"}
+    | {
+        "ai",
+        "cpu",
+        "computer",
+        "opponent",
+        "enemy",
+        "bot",
+        "mallet",
+        "mallets",
+        "striker",
+        "pusher",
+        "raquette",
+    }
 )
 _NOT_A_BALL = frozenset(
     {"mouse", "cursor", "touch", "camera", "input", "size", "scale", "field", "screen", "canvas", "score"}
     | {"min", "max", "rot", "rotation", "acc", "accel", "acceleration", "spin"}
 )
+_PREDICTION = ("predict", "pred", "expect", "target", "intercept", "forecast")
 _POSITION = frozenset({"pos", "position", "loc", "location", "center", "centre", "cor", "coord", "coords"})
 _VELOCITY = frozenset({"v", "vel", "velocity", "speed", "d", "delta"})
 _DIRECTION = frozenset({"dir", "direction", "heading"})
@@ -31,7 +44,7 @@ _KNOWN = (
     | _POSITION
     | _VELOCITY
     | _DIRECTION
-    | {"x", "y", "z", "b", "time", "stamp", "server", "game"}
+    | {"x", "y", "z", "b", "id", "time", "stamp", "server", "game"}
 )
 _KNOWN_WORD = re.compile("|".join(sorted(_KNOWN, key=lambda word: (-len(word), word))))
 
@@ -66,6 +79,8 @@ def words(name: str) -> tuple[str, ...]:
 
 def owner_of(name_words: tuple[str, ...]) -> Literal["ball", "paddle", "other"] | None:
     """The innermost thing that a name mentions."""
+    if name_words[:2] in (("p", "1"), ("p", "2")) and not BALL & set(name_words):
+        return "paddle"
     for word in reversed(name_words):
         if word in BALL:
             return "ball"
@@ -94,6 +109,19 @@ def coordinate(name: str) -> Coordinate | None:
 def is_ball_position(name: str) -> bool:
     found = coordinate(name)
     return found is not None and found.quantity == "position" and found.may_be_ball
+
+
+@lru_cache(maxsize=4096)
+def is_ball_id(name: str) -> bool:
+    """Such as `id`, `ball`, `ball_id` or `data.balls[0].id`, but not `player_id` or `match_id`."""
+    *owner, last = words(name) or ("",)
+    if last in ("id", "uid", "index", "idx"):
+        return owner_of(tuple(owner)) == "ball" or (last == "id" and set(owner) <= {"data", "payload"})
+    return last in BALL and not owner
+
+
+def is_prediction(name: str) -> bool:
+    return any(word.startswith(_PREDICTION) for word in words(name))
 
 
 def is_time(name: str) -> bool:

@@ -1,62 +1,78 @@
 """Reading a log of any form, with no set-up."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 
 from rayscope.errors import InputError, located
 from rayscope.formats.lines import Lines
+from rayscope.formats.logs.balls import LATEST_TIME, Samples, samples_of
 from rayscope.formats.logs.clock import counted_rows, read_clock
-from rayscope.formats.logs.columns import Columns
+from rayscope.formats.logs.columns import PREVIEW_ROWS, Columns
 from rayscope.formats.logs.console import read_console
 from rayscope.formats.logs.delimited import read_delimited
 from rayscope.formats.logs.fields import Choice, FieldError, choose
 from rayscope.formats.logs.har import HAR, read_har
 from rayscope.formats.logs.json_document import read_json_document
-from rayscope.formats.logs.json_lines import json_record, read_json_lines
-from rayscope.formats.logs.names import coordinate, words
+from rayscope.formats.logs.json_lines import JSON_LINE, json_record, read_json_lines
+from rayscope.formats.logs.names import coordinate, is_prediction
 from rayscope.formats.logs.socketio import EVENT, read_socketio
 from rayscope.formats.text import read_text
-from rayscope.pong.recording import Fields, Floats, Indices, LogOptions, PaddleTrack, Recording
+from rayscope.pong.diagnosis.arrays import TINY
+from rayscope.pong.recording import Fields, Floats, Indices, LogOptions, Recording, Thing
 from rayscope.progress import Progress, part_of, unwatched
-from rayscope.values import LARGEST, counted
+from rayscope.values import counted
 
 CONVINCING_ROWS = 10
 """A form that finds the ball in this many rows is taken without trying the others."""
-CUT_SHORT_STEPS = 1.5
-"""An unfinished last line that moves the ball by more than this many steps has lost digits."""
-LATEST_TIME = 1e20
+FLAT = 0.02
+"""A third coordinate that moves by less than this share of the others is no part of the game."""
 _HEAD_CHARACTERS = 1 << 18
 _JSON_START = re.compile(r'\s*(\[\s*)*\{\s*"')
-_JSON_LINE = re.compile(r'^[ \t]*\{[ \t]*"', re.M)
 
 
 def read_log(path: Path, options: LogOptions, progress: Progress = unwatched) -> Recording:
     progress(0)
-    text = Lines(read_text(path).text)
+    return parse_log(Lines(read_text(path, encoding=options.encoding).text), path, options, progress)
+
+
+def parse_log(text: Lines, path: Path, options: LogOptions, progress: Progress = unwatched) -> Recording:
+    """A log that is in memory, such as the latest lines of a running game. `path` only names it."""
     columns, choice = _recognise(text, path, options, part_of(progress, 0, 0))
-    needed = choice.needed
-    names = [*needed, *choice.paddles, *choice.velocity]
-    lines, values = columns.read(names, progress)
+    keys = [name for position, _ in choice.balls for name in position]
+    extras = (
+        *choice.needed,
+        *choice.paddles,
+        *choice.velocity,
+        choice.prediction,
+        *(id_ for _, id_ in choice.balls),
+    )
+    names = list(dict.fromkeys(name for name in (*keys, *extras) if name))
+    lines, values = columns.read(names, len(keys), progress)
     field = dict(zip(names, values.T, strict=True))
-    usable = np.ones(len(lines), bool)
-    for name in needed:
-        usable &= np.abs(field[name]) <= (LATEST_TIME if name == choice.time else LARGEST)
+    unfinished = None if columns.form in ("JSON", "HAR") else text.unfinished
+    samples = samples_of(field, lines, choice, unfinished, is_table=columns.one_kind_of_row)
+    needed = ", ".join(choice.needed)
+    if not len(samples.rows):
+        raise InputError(f"no row has a number in each of {needed}", path)
     warnings = [located(warning, path) for warning in columns.warnings]
-    if len(skipped := lines[~usable & (lines != text.unfinished)]):
-        cause = f"skipped {counted(len(skipped), 'row')} without a number in each of {', '.join(needed)}"
+    if len(skipped := lines[samples.skipped]):
+        cause = f"skipped {counted(len(skipped), 'row')} without a number in each of {needed}"
         warnings.append(located(cause, path, int(skipped[0])))
     if columns.unnamed:
         warnings.append(located("the table has no header, so its columns were taken by their order", path))
-    if columns.form != "JSON" and usable.any() and lines[-1] == text.unfinished and not choice.heading:
-        usable[-1] &= not _cut_short([field[name] for name in choice.position], field.get(choice.time or ""))
-    if not usable.any():
-        raise InputError(f"no row has a number in each of {', '.join(needed)}", path)
-    if not usable.all():
-        lines, field = lines[usable], {name: column[usable] for name, column in field.items()}
-    return _recording(path, columns, choice, lines, field, options, warnings)
+
+    @cache
+    def column(name: str) -> Floats:
+        whole = field[name] if name in field else columns.read([*keys, name], len(keys), unwatched)[1][:, -1]
+        own = whole[samples.rows]
+        own[~(np.abs(own) <= LATEST_TIME)] = np.nan
+        return own
+
+    return _recording(path, columns, choice, samples, lines[samples.rows], column, options, warnings)
 
 
 def _forms(lines: Lines, path: Path, progress: Progress) -> Iterator[Columns]:
@@ -72,7 +88,7 @@ def _forms(lines: Lines, path: Path, progress: Progress) -> Iterator[Columns]:
         return
     if EVENT.search(head):
         yield read_socketio(lines, progress)
-    if _JSON_LINE.search(head):
+    if JSON_LINE.search(head):
         yield read_json_lines(lines, progress)
     try:
         table = read_delimited(lines, path)
@@ -109,56 +125,77 @@ def _recognise(lines: Lines, path: Path, options: LogOptions, progress: Progress
     return next(pair for pair in found if 2 * pair[1].rows >= most)
 
 
-def _cut_short(position: list[Floats], time: Floats | None) -> bool:
-    """Whether the last sample breaks with those before it, as a number that lost its last digits does."""
-    steps = np.linalg.norm(
-        np.diff(np.nan_to_num([axis[-8:] for axis in position], posinf=0, neginf=0).clip(-LARGEST, LARGEST)),
-        axis=0,
-    )
-    if len(steps) < 2:
-        return False
-    return bool(steps[-1] > CUT_SHORT_STEPS * steps[:-1].max() or (time is not None and time[-1] < time[-2]))
-
-
 def _recording(
     path: Path,
     columns: Columns,
     choice: Choice,
+    samples: Samples,
     lines: Indices,
-    field: dict[str, Floats],
+    column: Callable[[str], Floats],
     options: LogOptions,
     warnings: list[str],
 ) -> Recording:
-    # A 3D game is played in the plane of the two coordinates that move most.
-    by_extent = sorted(range(len(choice.position)), key=lambda axis: -np.ptp(field[choice.position[axis]]))
-    plane = sorted(by_extent[:2])
-    x, y = (choice.position[axis] for axis in plane)
-    letters = [found.axis if (found := coordinate(name)) else "" for name in (x, y)]
-    axes = (letters[0], letters[1]) if all(letters) and letters[0] != letters[1] else ("x", "y")
+    # The two coordinates that move most come first, as the plane in which a 3D game is played.
+    order, position = [0, 1], samples.position
+    if len(position) == 3:
+        extent = np.ptp(position, axis=1)
+        least = 2 - int(np.argmin(extent[::-1]))
+        order = [axis for axis in range(3) if axis != least] + [least] * bool(
+            extent[least] > FLAT * extent.max()
+        )
+        position = position[order]
+    names = [choice.position[axis] for axis in order]
+    letters = tuple(found.axis if (found := coordinate(name)) else "" for name in names)
+    axes = letters if all(letters) and len(set(letters)) == len(letters) else ("x", "y")
 
     clock = counted_rows(len(lines))
     if choice.time:
-        clock = read_clock(choice.time, field[choice.time], options.time_unit, bool(choice.heading))
+        clock = read_clock(choice.time, column(choice.time), options.time_unit, bool(choice.heading))
     if clock.warning:
         warnings.append(located(clock.warning, path))
-    velocity = None
-    if choice.heading:
-        velocity = np.column_stack([field[choice.heading[axis]] for axis in plane])
-        if choice.speed:
-            length = np.hypot(*velocity.T)
-            velocity *= (field[choice.speed] / np.where(length > 0, length, 1))[:, None]
-    paddles = tuple(
-        PaddleTrack(name, axes.index(found.axis), _end_of(name), field[name])
-        for name in choice.paddles
-        if (found := coordinate(name)) and found.axis in axes
+    time = clock.seconds
+    if clock.name is None and len(samples.starts) > 1:
+        time = time - np.repeat(time[list(samples.starts)], np.diff(samples.starts, append=len(time)))
+    heading = np.array([column(choice.heading[axis]) for axis in order]) if choice.heading else None
+    if heading is not None and choice.speed:
+        heading *= column(choice.speed) / (np.linalg.norm(heading, axis=0) + TINY)
+    available = tuple(columns.preview)
+    predictions = tuple(name for name in available if is_prediction(name) and name not in names)
+    fields = Fields(
+        names[0], names[1], clock.name, clock.unit, available, axes, (*names, None)[2], predictions
     )
-    fields = Fields(x, y, clock.name, clock.unit, tuple(columns.preview), axes)
-    ball = np.ascontiguousarray(field[x]), np.ascontiguousarray(field[y])
-    claimed = tuple((name, field[name]) for name in choice.velocity)
-    samples = clock.seconds, *ball, lines
-    extras = velocity, paddles, claimed, tuple(warnings)
-    return Recording(path, columns.form, fields, columns.source(lines), *samples, *extras)
+    return Recording(
+        path,
+        columns.form,
+        fields,
+        columns.source(lines),
+        time,
+        position,
+        lines,
+        starts=samples.starts,
+        lost=samples.lost,
+        heading=heading,
+        things=_things(choice.paddles, axes, column),
+        prediction=column(choice.prediction) if choice.prediction else None,
+        velocity_fields=tuple((name, column(name)) for name in choice.velocity),
+        warnings=tuple(warnings),
+        column=column,
+        row=columns.row,
+    )
 
 
-def _end_of(paddle: str) -> int | None:
-    return 0 if "left" in words(paddle) else 1 if "right" in words(paddle) else None
+def _things(
+    names: tuple[str, ...], axes: tuple[str, ...], column: Callable[[str], Floats]
+) -> tuple[Thing, ...]:
+    by_stem: dict[tuple[str, ...], dict[int, str]] = {}
+    for name in names:
+        if (found := coordinate(name)) and found.axis in axes:
+            by_stem.setdefault(found.stem, {})[axes.index(found.axis)] = name
+    return tuple(
+        Thing(
+            max(own.values(), key=lambda name: len(np.unique(column(name)[:PREVIEW_ROWS]))),
+            {axis: column(name) for axis, name in own.items()},
+            0 if "left" in stem else 1 if "right" in stem else None,
+        )
+        for stem, own in by_stem.items()
+    )

@@ -4,7 +4,8 @@ import json
 import math
 from array import array
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
@@ -13,8 +14,8 @@ from typing import Any
 import numpy as np
 
 from rayscope.formats.lines import LONGEST_SHOWN
-from rayscope.formats.logs.columns import PREVIEW_ROWS, Columns, clock_seconds
-from rayscope.formats.logs.names import is_ball_position, owner_of, words
+from rayscope.formats.logs.columns import PREVIEW_ROWS, Columns, text_value
+from rayscope.formats.logs.names import is_ball_id, is_ball_position, owner_of, words
 from rayscope.pong.recording import Floats, Indices, Source
 from rayscope.progress import Progress
 
@@ -71,26 +72,55 @@ def _gather(value: Any, path: str, record: Record, depth: int) -> None:
     if type(value) is dict and depth:
         prefix = f"{path}." if path else ""
         for key, item in value.items():
-            if type(item) is float:
-                record[prefix + key] = item
-            else:
-                _gather(item, prefix + key, record, depth - 1)
+            _gather(item, prefix + key, record, depth - 1)
     elif type(value) is list and depth:
         for index, item in enumerate(value[:LONGEST_LIST]):
             _gather(item, f"{path}[{index}]", record, depth - 1)
-    elif type(value) is float:
-        record[path] = value
-    elif type(value) is str and value[-1:] in "0123456789Z":
-        try:
-            record[path] = float(value.replace(",", "."))
-        except ValueError:
-            if not math.isnan(seconds := clock_seconds(value)):
-                record[path] = seconds
+    elif type(value) is float or value is None:
+        record[path] = value if value is not None and value == value else math.inf
+    elif type(value) is str and value.startswith(("{", "[")) and depth:
+        with suppress(ValueError):
+            _gather(decode_json(value)[0], path, record, depth - 1)
+    elif type(value) is str and not math.isnan(number := text_value(value, is_id=is_ball_id(path))):
+        record[path] = number
+
+
+def array_record(items: list[Any]) -> Record:
+    """The numbers of a frame such as `["state", {…}]`, `[3, {…}]` or `["ball", 305, 205]`."""
+    items = [_unquoted(item) for item in items]
+    event = " ".join(item for item in items if type(item) is str)
+    if not any(type(item) is dict for item in items):
+        values = [item for item in items if type(item) is not str]
+        return flatten({event: values[0] if len(values) == 1 else values})
+    record: Record = {}
+    for item in items:
+        record |= flatten(item, event) if type(item) is dict else flatten({event: item}) if item else {}
+    return record
+
+
+def _unquoted(item: Any) -> Any:
+    """The object that a string holds, if it holds one."""
+    with suppress(ValueError):
+        return decode_json(item)[0] if type(item) is str and item.startswith("{") else item
+    return item
+
+
+def gathered(
+    records: Iterable[tuple[int, Record]], wanted: Sequence[str], keys: int
+) -> tuple[Indices, Floats]:
+    """As `Columns.read` gives them."""
+    lines, values, needed = array("q"), array("d"), set(wanted[:keys])
+    for line, record in records:
+        if not needed.isdisjoint(record) or record is BROKEN:
+            lines.append(line)
+            values.extend([record.get(name, math.nan) for name in wanted])
+    return np.array(lines, np.intp), np.array(values).reshape(-1, len(wanted))
 
 
 def columns_of(
     form: str,
     records: Records,
+    row: Callable[[int], Record],
     source: Callable[[Indices], Source],
     progress: Progress,
     warnings: tuple[str, ...] = (),
@@ -107,16 +137,12 @@ def columns_of(
     # The latest records go first, so that a long greeting cannot crowd out the ball.
     names = islice(dict.fromkeys(name for record in reversed(first) for name in record), MOST_FIELDS)
     preview = {name: np.array([record.get(name, math.nan) for record in first]) for name in names}
+    preview = {name: v for name, v in preview.items() if np.isfinite(v).any() or is_ball_position(name)}
 
-    def read(wanted: Sequence[str], progress: Progress) -> tuple[Indices, Floats]:
-        lines, values = array("q"), array("d")
-        for line, record in records(progress):
-            if wanted[0] in record or wanted[1] in record or record is BROKEN:
-                lines.append(line)
-                values.extend([record.get(name, math.nan) for name in wanted])
-        return np.array(lines, np.intp), np.array(values).reshape(-1, len(wanted))
+    def read(wanted: Sequence[str], keys: int, progress: Progress) -> tuple[Indices, Floats]:
+        return gathered(records(progress), wanted, keys)
 
-    return Columns(form, preview, read, source, warnings)
+    return Columns(form, preview, read, row, source, warnings)
 
 
 @dataclass(frozen=True)

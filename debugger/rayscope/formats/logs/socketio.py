@@ -1,34 +1,34 @@
-"""socket.io frames, one a line: `42["event",{…}]`, with an optional `/namespace,` and ack number."""
+"""socket.io frames: the event `42["name",{…}]` or the ack `43[{…}]`, with any namespace and number."""
 
 import re
-from collections.abc import Iterator
 
 from rayscope.formats.lines import Lines
 from rayscope.formats.logs.columns import Columns
-from rayscope.formats.logs.records import BROKEN, Record, columns_of, decode_json, flatten
+from rayscope.formats.logs.line_forms import Numbered, line_columns
+from rayscope.formats.logs.records import BROKEN, Record, array_record, decode_json
 from rayscope.progress import Progress
 
-EVENT = re.compile(r'(?<![\w.])42(?:/[^,\s]{0,200},)?\d{0,20}(?=\[\s*")')
+EVENT = re.compile(r'(?<![\w.])4[23](?:/[^,\s]{0,200},)?\d{0,20}(?=\[\s*(?:["{]|\d+\s*,))')
+_BETWEEN_PACKETS = re.compile(r"\x1e|(?<=[\]}])\d+:(?=\d)")
+"""Long polling joins packets with a record separator or, before version 3, puts its length before each."""
 
 
 def event_record(frame: str) -> Record:
-    """The numbers of an event packet. Other packets, and one cut short, have none."""
+    """The numbers of an event or an ack. Other packets, and one cut short, have none."""
     if not (match := EVENT.search(frame)):
         return {}
     try:
-        (event, *arguments), _ = decode_json(frame, match.end())
+        return array_record(decode_json(frame, match.end())[0])
     except (ValueError, RecursionError):
         return BROKEN
-    if len(arguments) > 1 and not any(isinstance(argument, dict) for argument in arguments):
-        return flatten({event: arguments})
-    record: Record = {}
-    for argument in arguments:
-        record |= flatten(argument, event) if isinstance(argument, dict) else flatten({event: argument})
-    return record
+
+
+def packets(payload: str) -> list[str]:
+    return _BETWEEN_PACKETS.split(payload)
 
 
 def read_socketio(lines: Lines, progress: Progress) -> Columns:
-    def records(progress: Progress) -> Iterator[tuple[int, Record]]:
-        return ((line, event_record(text)) for line, text in lines.numbered(1, progress))
+    def messages(numbered: Numbered) -> Numbered:
+        return ((line, packet) for line, text in numbered for packet in packets(text))
 
-    return columns_of("socket.io frames", records, lambda _: lines, progress)
+    return line_columns("socket.io frames", lines, event_record, progress, messages)

@@ -1,1 +1,1 @@
-"""Where a logged ball leaves the ideal path, and why."""
+"""The diagnosis of a log, in stages: `track`, `flights` and `contacts`, `arena`, and then `checks`."""

@@ -1,133 +1,151 @@
-"""The diagnosis of one log: measure it, infer the field, and report what that leaves unexplained."""
+"""The diagnosis of one log: each stage in turn, and then the checks."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from importlib import import_module
+from itertools import islice
 
 import numpy as np
 
 from rayscope.errors import located
-from rayscope.pong.diagnosis.declared import declared_ends, tile_of
-from rayscope.pong.diagnosis.flight_faults import (
-    find_endless,
-    find_phantom_bounces,
-    find_teleports,
-    find_time_reversals,
-)
-from rayscope.pong.diagnosis.incidents import MOST_INCIDENTS, Incident, finding, merge
-from rayscope.pong.diagnosis.layout import CLUSTER_STEPS, Layout, find_layouts
-from rayscope.pong.diagnosis.messages import diagnose_messages
-from rayscope.pong.diagnosis.motion import Motion, measure
-from rayscope.pong.diagnosis.overlay import build_overlay
-from rayscope.pong.diagnosis.results import Court, Finding, LogAnalysis, Overlay
-from rayscope.pong.diagnosis.speed import find_speed_changes
-from rayscope.pong.diagnosis.stuck import find_stuck
-from rayscope.pong.diagnosis.tunnelling import find_tunnelling
-from rayscope.pong.diagnosis.wall_rule import Walls, find_walls
-from rayscope.pong.recording import Floats, LogOptions, Recording
-from rayscope.progress import Progress, part_of, unwatched
-from rayscope.values import figure
+from rayscope.findings import Unchecked
+from rayscope.pong.diagnosis.arena import MANY_STRAYS, find_arena
+from rayscope.pong.diagnosis.contacts import find_contacts
+from rayscope.pong.diagnosis.game import Game, Incident, amount
+from rayscope.pong.diagnosis.kinds import KINDS
+from rayscope.pong.diagnosis.messages import play_out
+from rayscope.pong.diagnosis.results import LogAnalysis, LogFinding
+from rayscope.pong.diagnosis.track import Track, measure
+from rayscope.pong.recording import LogOptions, Recording
+from rayscope.progress import Progress, unwatched
 
-_CHECKS = (find_stuck, find_tunnelling, find_teleports, find_phantom_bounces, find_speed_changes)
+MOST_INCIDENTS = 1000
+"""That one check reports."""
+SAME_MOMENT = 4
+"""Steps within which two signs are of one incident."""
 
-
-class _Reading(NamedTuple):
-    """The log, on one assumption of where the paddles are."""
-
-    layout: Layout
-    walls: Walls
-    incidents: list[Incident]
-    warnings: list[str]
+_CHECKS = {kind: import_module(f"{__package__}.checks.{kind}") for kind in KINDS if kind != "desync"}
 
 
 def diagnose(recording: Recording, options: LogOptions, progress: Progress = unwatched) -> LogAnalysis:
-    if recording.velocity is not None:
-        return diagnose_messages(recording, recording.velocity, options, progress)
-    motion = measure(recording)
-    if motion is None:
-        return _at_rest(recording)
-    progress(0.2)
-    readings = [_read(layout, options, part_of(progress, 0.4, 0.7)) for layout in find_layouts(motion)]
-    layout, walls, incidents, warnings = min(readings, key=lambda reading: len(reading.incidents))
-    tile = tile_of(layout.limits, layout.across, motion.step)
-    axis = layout.across_name if {*layout.limits, *layout.paddles} != {None} else None
-    court = Court(axis, layout.swapped, layout.limits, layout.paddles, walls.rule, walls.note, tile)
-    overlay = build_overlay(layout, court, incidents, part_of(progress, 0.7, 1))
-    time = _steady_time(recording.time, motion.tick)
-    findings = sorted((_finding(motion, incident, time) for incident in incidents), key=lambda f: f.sample)
-    placed = tuple(located(warning, recording.path) for warning in warnings)
-    return LogAnalysis(
-        recording, time, recording.x, recording.y, recording.lines, court, overlay, tuple(findings), placed
+    samples, messages = recording, None
+    if recording.heading is not None:
+        samples, messages, options = play_out(recording, recording.heading, options)
+    track = measure(samples)
+    progress(0.3)
+    contacts = find_contacts(track)
+    progress(0.6)
+    game = Game(
+        options, contacts.flights.track, contacts.flights, contacts, find_arena(contacts, options), messages
     )
-
-
-def _read(layout: Layout, options: LogOptions, progress: Progress) -> _Reading:
-    walls = find_walls(layout)
-    layout, warnings = _with_declared(replace(layout, limits=walls.limits), options)
-    evidence = list(find_time_reversals(layout.motion))
-    for done, check in enumerate(_CHECKS):
-        progress(done / len(_CHECKS))
-        found = list(check(layout))
-        if len(found) >= MOST_INCIDENTS:
-            warnings.append(f"only the first {MOST_INCIDENTS:,} signs of {found[-1].kind} are reported")
-        evidence += found
-    incidents = merge(evidence)
-    # A ball that is stuck on a wall, or has left through one, reaches no paddle either.
-    lost = [incident for incident in incidents if incident.kind in ("stuck", "tunnelling")]
-    incidents += [
-        flight for flight in find_endless(layout) if not any(s.first <= flight.first <= s.last for s in lost)
-    ]
-    return _Reading(layout, walls, incidents, warnings)
-
-
-def _finding(motion: Motion, incident: Incident, time: Floats) -> Finding:
-    first = int(motion.first[incident.first]) + incident.held
-    last = int(motion.first[incident.last] + motion.held[incident.last]) - 1
-    return finding(
-        incident.kind, (first, last), motion.recording.lines, time, incident.message, incident.cause
-    )
-
-
-def _with_declared(layout: Layout, options: LogOptions) -> tuple[Layout, list[str]]:
-    """The user's field gives the limits, except where the log plainly turns elsewhere."""
-    declared = declared_ends(options, layout.motion.points, not layout.swapped)
-    if declared is None:
-        return layout, []
-    limits, warnings = list(declared), []
-    turns, step = layout.across_turns, layout.motion.step
-    for end, (given, seen) in enumerate(zip(declared, layout.limits, strict=True)):
-        if seen is None or abs(seen - given) <= (step if options.radius is not None else step / 2):
+    misfit = _misfit(game)
+    warnings = [*(samples.warnings if messages else ()), *([misfit] if misfit else _remarks(game))]
+    signs: list[tuple[str, Incident]] = []
+    checked, unchecked = [], []
+    for done, (kind, module) in enumerate(_CHECKS.items()):
+        progress(0.8 + 0.2 * done / len(_CHECKS))
+        if (verdicts := module.check(game)) is None:
             continue
-        repeatedly = np.count_nonzero(np.abs(turns.value - seen) <= CLUSTER_STEPS * step) > 1
-        if repeatedly or abs(seen - given) < 0.1 * (declared[1] - declared[0]):
-            limits[end] = seen
-            warnings.append(
-                f"the ball turns at {layout.across_name} = {figure(seen, 4)}, not at {figure(given, 4)} "
-                "as the field and radius say, so the log's own limit is used"
+        if misfit and getattr(module, "NEEDS_MODEL", True):
+            verdicts = [Unchecked(kind, misfit)]
+        found = list(islice(verdicts, MOST_INCIDENTS))
+        signs += [(kind, each) for each in found if isinstance(each, Incident)]
+        if kind not in options.ignore:
+            doubts = [each for each in found if isinstance(each, Unchecked)]
+            checked += [kind] * (not doubts)
+            unchecked += doubts
+            if len(found) == MOST_INCIDENTS:
+                warnings.append(f"only the first {MOST_INCIDENTS:,} signs of {kind} are reported")
+    if options.obstacles != game.arena.obstacles and not misfit:
+        why = "the ball bounces off things that are not in the log; log them, or declare the obstacles"
+        doubted = [kind for kind in ("phantom_bounce", "deflection") if kind not in options.ignore]
+        checked = [kind for kind in checked if kind not in doubted]
+        unchecked += [Unchecked(kind, why) for kind in doubted]
+    # An ignored kind still explains what follows from it.
+    findings = [
+        finding_of(game.track, kind, incident, _CHECKS[kind].CAUSE)
+        for kind, incident in _merged(game, signs)
+        if kind not in options.ignore
+    ]
+    placed = tuple(located(warning, recording.path) for warning in warnings)
+    ordered = tuple(sorted(findings, key=lambda finding: finding.line))
+    return LogAnalysis(recording, game, not misfit, ordered, tuple(checked), tuple(unchecked), placed)
+
+
+def _misfit(game: Game) -> str | None:
+    """Why the ball's motion fits no model, if it does not."""
+    track, contacts = game.track, game.contacts
+    if len(track.length) == 0:
+        return f"the ball never moves; are these its fields: {track.recording.fields}?"
+    if track.cut.all() or (len(track.length) < 4 and not game.messages):
+        return "the log is too short to show a flight"
+    if track.noise > max(track.quantum, track.step / 2):
+        scatter = f"positions scatter by {amount(track.noise)}, in steps of {amount(track.step)}"
+        return f"the motion fits no model: {scatter}"
+    if track.step > track.extent / 4 and len(track.length) > 20 and not game.messages:
+        return "the motion fits no model: the rows are too far apart to show a flight; log every tick"
+    if len(game.strays) > max(2 * MANY_STRAYS, 0.6 * len(contacts.first)):
+        return f"the motion fits no model: the velocity changes {len(game.strays):,} times in open flight"
+    struck = (contacts.flipped.any(axis=0) & contacts.change.gained())[game.strays]
+    if struck.sum() > max(MANY_STRAYS, len(contacts.first) / 8):
+        return "the motion fits no model: things that are not in the log hit the ball; log their x and y"
+    return None
+
+
+def _remarks(game: Game) -> list[str]:
+    """What the log takes for its rules, though it may be a steady fault."""
+    remarks = list(game.arena.warnings)
+    if game.flights.motion == "curving":
+        remarks.append("the flights curve in a way that fits no model, so only a sharp break can be found")
+    if game.contacts.snapshot > 1:
+        remarks.append(
+            f"positions are interpolated between snapshots, over about {game.contacts.snapshot} rows, which "
+            "cuts the bounces short; log the snapshots to check those exactly"
+        )
+    for walls in game.arena.walls if not game.options.wall_rule else ():
+        if walls.keeps != (1, 1):
+            away, along = (f"{share:.0%}" for share in walls.keeps)
+            remarks.append(
+                f"a bounce off the walls on {game.letter(walls.axis)} keeps {away} of the speed away from "
+                f"them and {along} along them, which is taken as meant; if it is not, declare the wall rule"
             )
-    return replace(layout, limits=(limits[0], limits[1])), warnings
+    return remarks
 
 
-def _steady_time(time: Floats, tick: float) -> Floats:
-    """From 0, and never back: a clock that was set back runs on, and a swapped row waits."""
-    steady: Floats = time - time[0]
-    intervals = np.diff(steady, prepend=0)
-    if intervals.min() < 0:
-        set_back = np.flatnonzero(intervals < 0)
-        if len(set_back) > len(time) // 100 + 1:
-            intervals[np.abs(intervals) > 10 * tick] = tick / 2
-        else:
-            intervals[intervals < -10 * tick] = tick
-        steady = np.maximum.accumulate(np.cumsum(intervals))
-    return steady
+def _merged(game: Game, signs: list[tuple[str, Incident]]) -> list[tuple[str, Incident]]:
+    """One incident is one finding, of the first kind among those that begin with it."""
+    clusters: list[list[tuple[str, Incident]]] = []
+    reach, starts = -1, np.searchsorted(game.track.sample, game.track.recording.starts)
+    for kind, incident in sorted(signs, key=lambda sign: sign[1].first):
+        if incident.first > reach:
+            clusters.append([])
+        clusters[-1].append((kind, incident))
+        next_ball = starts[starts > incident.last].min(initial=len(game.track.sample))
+        reach = max(reach, min(incident.last + SAME_MOMENT, next_ball - 1))
+    found = []
+    for cluster in clusters:
+        early = [sign for sign in cluster if sign[1].first <= cluster[0][1].first + SAME_MOMENT]
+        kind, chief = min(early, key=lambda sign: KINDS.index(sign[0]))
+        found.append((kind, replace(chief, last=max(incident.last for _, incident in cluster))))
+    return found
 
 
-def _at_rest(recording: Recording) -> LogAnalysis:
-    x, y = recording.x, recording.y
-    court = Court(
-        None, False, (None, None), (None, None), None, "The ball never moves.", tile_of((None, None), y, 1)
-    )
-    overlay = Overlay(np.array([[0, len(x)]]), y, x, y, y, np.zeros(len(x)))
-    warning = located(f"the ball never moves; are these its fields: {recording.fields}?", recording.path)
-    return LogAnalysis(
-        recording, _steady_time(recording.time, 0), x, y, recording.lines, court, overlay, (), (warning,)
+def finding_of(track: Track, kind: str, incident: Incident, cause: str) -> LogFinding:
+    """`cause` is the kind's usual one."""
+    recording = track.recording
+    first = int(track.sample[incident.first]) + incident.held
+    last = int(track.sample[incident.last] + track.held[incident.last]) - 1
+    ball = int(np.searchsorted(recording.starts, first, side="right")) - 1
+    own = recording.balls[ball]
+    last = min(last, own.stop - 1)
+    line, last_line = incident.lines or (int(recording.lines[first]), int(recording.lines[last]))
+    return LogFinding(
+        kind=kind,
+        message=incident.message,
+        cause=incident.cause or cause,
+        line=line,
+        last_line=last_line,
+        time=float(track.time[first]),
+        ball=ball,
+        sample=first - own.start,
+        last_sample=last - own.start,
     )

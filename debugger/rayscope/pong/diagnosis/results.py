@@ -1,139 +1,136 @@
-"""What the diagnosis of a log gives: all that the command prints and the window draws.
-
-Walls may lie on either axis, so positions are also given as `along` (from paddle to paddle) and
-`across` (from wall to wall). With walls on y, these are x and y.
-"""
+"""What the diagnosis of a log gives."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
+import msgspec
 import numpy as np
+from msgspec import UNSET, Struct, UnsetType, structs
 
-from rayscope.pong.recording import Floats, Indices, Recording
-
-WallRule = Literal["mirror", "clamp", "flip", "pause"]
-Kind = Literal[
-    "stuck",
-    "tunnelling",
-    "phantom_bounce",
-    "teleport",
-    "speed_change",
-    "time_reversal",
-    "endless",
-    "discontinuity",
-    "desync",
-]
-Ends = tuple[float | None, float | None]
-"""Low and high. An end that the log does not show is None."""
+from rayscope.findings import Finding, Unchecked
+from rayscope.pong.diagnosis.flights import Motion
+from rayscope.pong.diagnosis.game import Game
+from rayscope.pong.recording import Ends, Floats, LogOptions, Recording, TimeUnit, WallRule
+from rayscope.values import rounded
 
 
-@dataclass(frozen=True)
-class Finding:
-    kind: Kind
+class LogFinding(Finding, frozen=True, kw_only=True):
     line: int
     """The first bad line."""
     last_line: int
-    sample: int
-    """An index into the arrays of its `LogAnalysis`."""
-    last_sample: int
     time: float
-    """That `LogAnalysis.time` at `sample`."""
-    message: str
-    """The evidence, in numbers."""
-    cause: str
-    """The usual cause, and its cure."""
+    """Seconds from its log's start."""
     log: int = 0
     """An index into `Analysis.logs`."""
+    ball: int = 0
+    sample: int
+    last_sample: int
+    """Among that ball's samples, as in its `View`."""
 
-    def report(self) -> dict[str, Any]:
-        names = ("kind", "line", "last_line", "time", "message", "cause", "log")
-        return {name: getattr(self, name) for name in names}
 
+class LogReport(Struct, frozen=True, kw_only=True):
+    """The JSON of `analyze`. From `samples` to `arena`, it describes the first log."""
 
-@dataclass(frozen=True)
-class Court:
-    """The field, as the log shows it."""
-
+    samples: int
+    balls: int
+    form: str
+    fields: dict[str, str | None]
+    time_unit: TimeUnit | None
     wall_axis: str | None
-    """"x", "y" or "z"; None when the log shows no wall and no paddle."""
-    swapped: bool
-    """True when `across` is the log's x and `along` its y."""
     limits: Ends
-    """Where `across` turns."""
     paddles: Ends
-    """Where `along` turns: at a paddle or a back wall."""
     wall_rule: WallRule | None
-    rule_note: str
-    """A sentence on the rule, which names the others that fit too, or on why none is known."""
-    tile: tuple[float, float]
-    """The `across` range of tile 0: the limits, or the ball's farthest where one is unknown. Never empty."""
-
-
-@dataclass(frozen=True, eq=False)
-class Overlay:
-    """The log against the ideal path. Every array but `flights` is (n,), and finite."""
-
-    flights: Indices
-    """(k, 2) start and stop sample, as for a slice, from each serve or return to the next. No gaps."""
-    unfolded: Floats
-    """`across` with the bounces undone. Each flight starts in tile 0, and is straight if correct."""
-    ideal_along: Floats
-    ideal_across: Floats
-    """Where the fold would show the ball, had it kept the velocity with which its flight began."""
-    ideal_unfolded: Floats
-    distance: Floats
-    """From the logged ball to the ideal one."""
+    wall_rule_note: str
+    motion: Motion | None
+    acceleration: tuple[float, ...]
+    arena: dict[str, Any]
+    findings: tuple[LogFinding, ...]
+    accepted: tuple[LogFinding, ...]
+    checked: tuple[str, ...]
+    unchecked: tuple[Unchecked, ...]
+    warnings: tuple[str, ...]
+    passed: bool
+    clock_offset: float | UnsetType | None = UNSET
+    """Only with two logs."""
 
 
 @dataclass(frozen=True, eq=False)
 class LogAnalysis:
-    """One log, ready to draw. Arrays are (n,) with n ≥ 1.
-
-    They hold the recording's samples, except that trajectory messages are played out: there, many
-    samples share the line of the message that began their flight.
-    """
-
     recording: Recording
-    """Has `path`, `form`, `fields` and `source`."""
-    time: Floats
-    """Seconds from this log's start. It never decreases, even where the timestamps do."""
-    x: Floats
-    y: Floats
-    lines: Indices
-    court: Court
-    overlay: Overlay
-    findings: tuple[Finding, ...]
-    warnings: tuple[str, ...] = ()
+    """As it was read. Trajectory messages are played out in `game.track.recording`."""
+    game: Game
+    fits: bool
+    """The motion fits the model. If not, the flights and the arena mean nothing."""
+    findings: tuple[LogFinding, ...]
+    checked: tuple[str, ...]
+    """The kinds that were checked in full."""
+    unchecked: tuple[Unchecked, ...]
+    warnings: tuple[str, ...]
 
     @property
-    def along(self) -> Floats:
-        return self.y if self.court.swapped else self.x
+    def limits(self) -> Ends:
+        return self.game.arena.walls[0].limits
 
     @property
-    def across(self) -> Floats:
-        return self.x if self.court.swapped else self.y
+    def paddles(self) -> Ends:
+        return self.game.messages.paddles if self.game.messages else self.game.arena.lines
 
-    def sample_at_line(self, line: int) -> int:
-        """The first sample on or after `line`, or else the last."""
-        return min(int(np.searchsorted(self.lines, line)), len(self.lines) - 1)
+    @property
+    def wall_axis(self) -> str | None:
+        """None when the log shows no wall and no paddle."""
+        arena = self.game.arena
+        known = self.game.options.walls or {*self.limits, *arena.lines} != {None}
+        return self.game.letter(arena.across) if known else None
 
-    def sample_at_time(self, time: float) -> int:
-        """The last sample at or before `time`, or else the first."""
-        return max(int(np.searchsorted(self.time, time, side="right")) - 1, 0)
+    @property
+    def wall_rule(self) -> tuple[WallRule | None, str]:
+        """With a sentence on it, which names the others that fit too, or says why none is known."""
+        if self.game.messages:
+            return "mirror", "Trajectory messages are played out with the fold, which is the mirror rule."
+        walls = self.game.arena.walls[0]
+        return walls.rule, walls.note
 
-    def flight_at(self, sample: int) -> int:
-        """The row of `overlay.flights` that holds `sample`."""
-        return int(np.searchsorted(self.overlay.flights[:, 0], sample, side="right")) - 1
+    @property
+    def acceleration(self) -> tuple[float, ...]:
+        """Per second², for each axis in the order of their letters."""
+        usual = self.game.flights.usual / self.game.track.tick**2 * self.fits
+        return tuple(
+            rounded(usual[axis], 4) + 0.0 for axis in sorted(range(len(usual)), key=self.game.letter)
+        )
+
+    def declared(self) -> dict[str, Any]:
+        """The arena as it was understood, as the keys of `LogOptions` that declare it."""
+        arena, given = self.game.arena, self.game.options
+        walls, edges = arena.walls[0], [paddle.edges for paddle in arena.paddles if paddle and paddle.edges]
+        is_plain = bool(walls.fitting) and walls.keeps == (1, 1) and not self.game.messages
+        found: dict[str, Any] = {
+            "walls": self.wall_axis,
+            "limits": None if None in walls.limits else walls.limits,
+            "wall_rule": given.wall_rule or (walls.rule if is_plain else None),
+            "paddles": None if None in arena.lines or self.game.messages else arena.lines,
+            "paddle_size": given.paddle_size,
+            "paddle_anchor": arena.anchor,
+            "obstacles": arena.obstacles or None,
+        }
+        if edges and not given.paddle_size:
+            low, high = float(np.min(edges)), float(np.max(edges))
+            anchor, size = ("top", high) if low + high > high / 2 else ("centre", 2 * max(high, -low))
+            found |= {"paddle_size": rounded(size), "paddle_anchor": anchor}
+        return {key: value for key, value in found.items() if value is not None and self.fits}
+
+    def declaring(self, options: LogOptions) -> LogOptions:
+        """With the arena declared, so that a slice of the log is judged as the whole was."""
+        return structs.replace(options, **self.declared())
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """A client's log against the server's."""
+    """A client's first ball against the server's."""
 
     clock_offset: float
     """The client's timestamps minus the server's, in seconds."""
     shift: float
-    """Add this to the client's `LogAnalysis.time` to get the server's."""
+    """Add this to the client's `View.time` to get the server's."""
     distance: Floats
     """For each of the client's samples, how far the server's ball is. NaN outside the server's log."""
 
@@ -142,10 +139,13 @@ class Comparison:
 class Analysis:
     logs: tuple[LogAnalysis, ...]
     """One log, or the server's and then the client's."""
-    findings: tuple[Finding, ...]
+    findings: tuple[LogFinding, ...]
     """Of all the logs, by log and line. An incident that both logs show is listed once."""
     comparison: Comparison | None = None
     """None for one log, and for two that never agree."""
+    accepted: tuple[LogFinding, ...] = ()
+    """What the user has looked at and accepted. None of it is among `findings`."""
+    strict: bool = False
 
     @property
     def clock_offset(self) -> float | None:
@@ -155,20 +155,47 @@ class Analysis:
     def warnings(self) -> tuple[str, ...]:
         return tuple(warning for log in self.logs for warning in (*log.recording.warnings, *log.warnings))
 
+    @property
+    def unchecked(self) -> tuple[Unchecked, ...]:
+        return tuple(dict.fromkeys(each for log in self.logs for each in log.unchecked))
+
+    @property
+    def checked(self) -> tuple[str, ...]:
+        kinds = dict.fromkeys(kind for log in self.logs for kind in log.checked)
+        return tuple(kind for kind in kinds if all(each.kind != kind for each in self.unchecked))
+
+    @property
+    def passed(self) -> bool:
+        return not (self.findings or (self.strict and (self.warnings or self.unchecked)))
+
+    def summary(self) -> LogReport:
+        log = self.logs[0]
+        recording, fields = log.recording, log.recording.fields
+        return LogReport(
+            samples=len(recording.lines),
+            balls=len(recording.starts),
+            form=recording.form,
+            fields={"x": fields.x, "y": fields.y, "t": fields.t}
+            | ({"third": fields.third} if fields.third else {}),
+            time_unit=fields.time_unit,
+            wall_axis=log.wall_axis,
+            limits=log.limits,
+            paddles=log.paddles,
+            wall_rule=log.wall_rule[0],
+            wall_rule_note=log.wall_rule[1],
+            motion=log.game.flights.motion if log.fits else None,
+            acceleration=log.acceleration,
+            arena=log.declared(),
+            findings=self.findings,
+            accepted=self.accepted,
+            checked=self.checked,
+            unchecked=self.unchecked,
+            warnings=self.warnings,
+            passed=self.passed,
+            clock_offset=self.clock_offset if len(self.logs) > 1 else UNSET,
+        )
+
     def report(self) -> dict[str, Any]:
-        """The JSON of `analyze`. All but the findings and the offset describe the first log."""
-        recording, court = self.logs[0].recording, self.logs[0].court
-        fields = recording.fields
-        report = {
-            "samples": len(recording.lines),
-            "form": recording.form,
-            "fields": {"x": fields.x, "y": fields.y, "t": fields.t},
-            "time_unit": fields.time_unit,
-            "wall_axis": court.wall_axis,
-            "limits": list(court.limits),
-            "paddles": list(court.paddles),
-            "wall_rule": court.wall_rule,
-            "wall_rule_note": court.rule_note,
-            "findings": [finding.report() for finding in self.findings],
-        }
-        return report | {"clock_offset": self.clock_offset} if len(self.logs) > 1 else report
+        """The summary as JSON holds it."""
+        report: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(self.summary(), enc_hook=float))
+        return report

@@ -1,0 +1,181 @@
+"""Stage 3: the paddles: each time that the ball comes to one, and how far it reaches."""
+
+from dataclasses import dataclass, replace
+from itertools import product
+
+import numpy as np
+
+from rayscope.pong.diagnosis.arrays import count_within, runs, typical
+from rayscope.pong.diagnosis.contacts import SIDES, Contacts
+from rayscope.pong.diagnosis.lines import THROUGH
+from rayscope.pong.diagnosis.track import Track
+from rayscope.pong.recording import Anchor, Floats, Indices, LogOptions, Mask, Thing
+
+Span = tuple[float, float]
+_ANY = -np.inf, np.inf
+
+KNOWN_RETURNS = 4
+LONGEST_PADDLE = 0.5
+"""Of the way between the walls."""
+
+
+@dataclass(frozen=True, eq=False)
+class Arrivals:
+    """Each time that the ball comes to one paddle's line."""
+
+    point: Indices
+    """Where it turns, or the first past the line."""
+    last: Indices
+    """The last point past the line."""
+    returned: Mask
+    near: Indices
+    """(3, k) the points between which the game may have tested the paddle."""
+
+
+@dataclass(frozen=True, eq=False)
+class Paddle:
+    """A logged paddle. Offsets are the ball's coordinate minus the paddle's."""
+
+    thing: Thing
+    position: Floats
+    """(n,) for each sample, from wall to wall."""
+    arrivals: Arrivals
+    least: Floats
+    most: Floats
+    """The offset at each arrival. It is a range, since both move between two rows."""
+    sure: Span | None = None
+    """The offsets at which it surely returns the ball."""
+    reach: Span | None = None
+    """The offsets beyond which it surely does not."""
+    edges: Span | None = None
+    """To draw it by: the declared edges, or else those of its returns, from its logged point."""
+
+    def within(self, offsets: Span | None) -> Mask:
+        low, high = offsets or (np.inf, -np.inf)
+        return (low <= self.least) & (self.most <= high)
+
+
+def find_arrivals(contacts: Contacts, along: int, end: int, line: float, returns: Mask) -> Arrivals:
+    track = contacts.flights.track
+    depth = SIDES[end] * (track.points[along] - line)
+    reversals = contacts.turned[along, contacts.reversing(along, end)]
+    start, stop = runs(depth > 0)
+    # A miss ends in a serve or flies well past. Otherwise the log is just cut off.
+    jumps = contacts.origin[contacts.far | ((contacts.jump > 0) & ~contacts.cut)]
+    gone = (count_within(jumps, start, stop - 1) > 0) | (depth[stop - 1] > THROUGH * track.step)
+    flew_in = (start > 1) & (count_within(jumps, start - 2, start - 1) == 0)
+    flew_in &= count_within(np.flatnonzero(track.cut), start - 2, start - 1) == 0
+    missed = gone & flew_in & (count_within(reversals, start - 1, stop) == 0)
+    start, stop = start[missed], stop[missed]
+    # The paddle's face may be half a step before the line, which is where the ball turns.
+    early = depth[start - 1] > (depth[start - 1] - depth[start]) / 2
+    turn = contacts.turned[along, returns & contacts.reversing(along, end)]
+    near = np.hstack([[turn - 1, turn, turn + 1], [start - 1 - early, start - 1, start]])
+    point, last = np.append(turn, start), np.append(turn, stop - 1)
+    order = np.argsort(point)
+    return Arrivals(point[order], last[order], order < len(turn), near[:, order].clip(0, len(depth) - 1))
+
+
+def find_paddles(
+    contacts: Contacts, arrivals: list[Arrivals | None], across: int, options: LogOptions
+) -> tuple[list[Paddle | None], Anchor | None]:
+    """The logged paddle at each end, and the point of it that is logged."""
+    track = contacts.flights.track
+    height = float(np.ptp(contacts.place[across])) or track.extent
+    things = [thing for thing in track.recording.things if across in thing.position and not is_mallet(thing)]
+    rivals = [
+        [
+            None,
+            *(
+                _paddle(track, thing, own, across, height)
+                for thing in things
+                if own and len(track.points) == 2
+            ),
+        ]
+        for own in arrivals
+    ]
+
+    def misfit(pair: tuple[Paddle | None, ...]) -> float:
+        """Least where each paddle is near the ball when it returns it, and elsewhere when it misses."""
+        order = [things.index(each.thing) for each in pair if each]
+        total = 0.05 * (order != sorted(order)) + 100 * (len(set(order)) < len(order))
+        for end, each in enumerate(pair):
+            if each and each.thing.end is not None:
+                total += -10 if each.thing.end == end else 100
+            elif each and (seen := _returned([each])):
+                passed = float(np.mean(each.within(seen) & ~each.arrivals.returned))
+                total += (seen[1] - seen[0]) / height - LONGEST_PADDLE + passed / 2
+        return total
+
+    paddles = min(product(*rivals), key=misfit)
+    known = [each for each in paddles if each]
+    if options.paddle_size is None:
+        return [each and _learnt(each, known, height) for each in paddles], None
+    size, radius, seen = options.paddle_size, options.radius or 0.0, _returned(known, 1)
+    anchor = options.paddle_anchor or (seen and ("top" if _middle(known) > size / 4 else "centre"))
+    if not anchor or not known:
+        return list(paddles), None
+    low, high = (0.0, size) if anchor == "top" else (-size / 2, size / 2)
+    # Some games test only the ball's centre, so its radius counts once a return has shown that it does.
+    lowest, highest = seen or (low, high)
+    sure = lowest if 0 < low - lowest <= radius else low, highest if 0 < highest - high <= radius else high
+    # Others log the ball's corner, which is a radius off.
+    reach = low - 2 * radius, high + radius
+    return [each and replace(each, sure=sure, reach=reach, edges=(low, high)) for each in paddles], anchor
+
+
+def is_mallet(thing: Thing) -> bool:
+    """It moves in the plane, and not along a line."""
+    return sum(len(np.unique(at[:5000])) > 3 for at in thing.position.values()) > 1
+
+
+def _paddle(track: Track, thing: Thing, arrivals: Arrivals, across: int, height: float) -> Paddle:
+    position, near = thing.position[across], arrivals.near
+    ball, rows = track.points[across, near], track.sample[near]
+    offsets = ball - position[rows]
+    # A game may test the ball against the paddle of the tick before or after. That doubt is capped,
+    # since a paddle that follows a very fast ball is in its way at every row.
+    following = track.sample[near + (near < arrivals.last + arrivals.returned)]
+    crossed = np.vstack([offsets, ball[1:] - position[rows[:-1]], ball - position[following]])
+    crossed = crossed.clip(offsets.min(axis=0) - height / 30, offsets.max(axis=0) + height / 30)
+    least, most = crossed.min(axis=0) - track.noise / 2, crossed.max(axis=0) + track.noise / 2
+    return Paddle(thing, position, arrivals, least, most)
+
+
+def _offsets(paddles: list[Paddle], *, returned: bool) -> Floats:
+    """(2, k) the least and the most, at these paddles' returns or at their misses."""
+    parts = [np.array([each.least, each.most])[:, each.arrivals.returned == returned] for each in paddles]
+    offsets = np.hstack([np.zeros((2, 0)), *parts])
+    return offsets.compress(np.isfinite(offsets[0]), axis=1)
+
+
+def _middle(paddles: list[Paddle]) -> float:
+    return typical(_offsets(paddles, returned=True).mean(axis=0))
+
+
+def _returned(paddles: list[Paddle], fewest: int = KNOWN_RETURNS, within: Span = _ANY) -> Span | None:
+    """The offsets between which these paddles have surely returned the ball."""
+    least, most = _offsets(paddles, returned=True)
+    own = (most >= within[0]) & (least <= within[1])
+    return (float(most[own].min()), float(least[own].max())) if own.sum() >= fewest else None
+
+
+def _learnt(paddle: Paddle, both: list[Paddle], height: float) -> Paddle:
+    """The reach that the returns show. A few from beyond where others were missed are no part of it."""
+    middle = _middle(both)
+    least, most = _offsets(both, returned=True) - middle
+    hits = np.sort(np.maximum(least, -most))
+    misses = np.sort(np.abs(_offsets(both, returned=False) - middle).max(axis=0))
+    # The edge is before the first miss, clear of the usual returns, that more misses than returns bear out.
+    borne_out = np.arange(len(misses)) + 1 >= len(hits) - np.searchsorted(hits, misses)
+    usual = 2 * typical(np.abs(least + most) / 2, 0.75)
+    first, second = np.append(misses[borne_out & (misses > usual)], [np.inf] * 2)[:2].tolist()
+    pooled = _returned(both, within=(middle - first, middle + first))
+    if pooled is None:
+        return paddle
+    # A few returns show only part of a paddle, and the other one may show a little more.
+    low, high = _returned([paddle], within=pooled) or pooled
+    sure = max(pooled[0], low - (high - low) / 4), min(pooled[1], high + (high - low) / 4)
+    if not 0 < sure[1] - sure[0] < LONGEST_PADDLE * height:
+        return paddle
+    return replace(paddle, sure=sure, reach=(middle - second, middle + second), edges=sure)
