@@ -6,9 +6,9 @@ from pkgutil import resolve_name
 
 from rayscope.errors import InputError
 from rayscope.formats.asset import Asset
-from rayscope.games import unreal2, valve
+from rayscope.games import godot, unity, unreal2, valve
 
-_GAMES = (unreal2, valve)
+_GAMES = (unreal2, valve, godot, unity)
 """Each has its `READERS` by suffix, and the `EDITABLE` suffixes of the files that hold zones."""
 
 # Named, not imported, so that a command loads only the readers that it needs.

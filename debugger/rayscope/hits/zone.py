@@ -35,6 +35,14 @@ class Placement:
     """With no rotation, its axis is Z and not X."""
 
 
+@dataclass(frozen=True)
+class Limits:
+    """The zones that one tool can take."""
+
+    shapes: tuple[Shape, ...]
+    turns: bool
+
+
 class ZoneFormat:
     """What one kind of file means by its zones. As it stands, this is for zones that only a scene holds."""
 
@@ -42,6 +50,8 @@ class ZoneFormat:
     """Those that it can hold, the usual one first."""
     turns: ClassVar[bool] = True
     """It can hold a rotation."""
+    compilers: ClassVar[Mapping[str, Limits]] = {}
+    """By name, where the tools that read it differ in what they can take."""
     upright: ClassVar[bool] = False
     """Its zones turn with the actor, whatever their bones do. One without a bone sits on the actor."""
     types: ClassVar[tuple[ZoneType, ...]] = ("none", "head", "torso", "arm", "leg", "hand", "foot")

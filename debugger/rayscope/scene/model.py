@@ -1,7 +1,6 @@
 """The scene: the document that users save."""
 
 from collections.abc import Callable, Iterator
-from typing import Literal
 
 from msgspec.structs import replace
 
@@ -9,35 +8,17 @@ from rayscope.scene.keys import KeyPath
 from rayscope.scene.log import LogSettings
 from rayscope.scene.pong_tables import PongSettings, RallyTable
 from rayscope.scene.rig_tables import (
-    CameraSettings,
-    CoverageColours,
     RigSettings,
     RoundSettings,
     Shot,
     TraceSettings,
     VolleySettings,
 )
-from rayscope.scene.table import Count, Table
+from rayscope.scene.table import Table
+from rayscope.scene.view import Tab as Tab
+from rayscope.scene.view import ViewSettings
 
 VERSION = 1
-
-Tab = Literal["pong", "hits"]
-
-
-class ViewSettings(Table, frozen=True, kw_only=True):
-    """What the window showed. None of it changes a result."""
-
-    tab: Tab | None = None
-    camera: CameraSettings = CameraSettings()
-    shot: Count = 0
-    """The selected shot's place in `shots`, from 0."""
-    zones: tuple[Count, ...] = ()
-    """The selected zones' indices."""
-    page: str | None = None
-    """The results page in front, on the Hitpoints tab."""
-    coverage: CoverageColours | None = None
-    all_bones: bool = False
-    collision: bool = True
 
 
 class Scene(Table, frozen=True, kw_only=True):

@@ -1,6 +1,6 @@
 """The scene's tables for the Hitpoints tab. They hold only what the game files do not."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from msgspec import Meta
 
@@ -165,16 +165,3 @@ class VolleySettings(Table, frozen=True, kw_only=True):
     spread: Annotated[float, Meta(ge=0, le=MOST_SPREAD)] = 3.0
     bodies: Annotated[int, Meta(ge=1, le=MOST_BODIES)] = 1
     seed: Count = 0
-
-
-class CameraSettings(Table, frozen=True, kw_only=True):
-    yaw: float = 35.0
-    """Degrees round the body, from its front."""
-    pitch: Annotated[float, Meta(ge=-90, le=90)] = 15.0
-    target: Vec3 | None = None
-    """None: the middle of the body."""
-    height: Annotated[float, Meta(ge=1e-9)] | None = None
-    """How much of the world the view spans, bottom to top. None: the whole body."""
-
-
-CoverageColours = Literal["zone", "damage", "shots_to_kill"]

@@ -11,7 +11,7 @@ from rayscope.hits.reports import LegendEntry, coverage_report
 from rayscope.reports import plain
 from rayscope.scene.opening import Opened
 from rayscope.scene.resolve import Setup
-from rayscope.scene.rig_tables import CoverageColours
+from rayscope.scene.view import CoverageColours
 from rayscope.values import Vec3, figure
 from rayscope_ui.cli.options import FILE, VEC3, json_option
 from rayscope_ui.cli.output import print_json, print_line, print_table, write_output

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QImage, QPainter
 
 from rayscope.hits.coverage import Coverage
-from rayscope.scene.rig_tables import CoverageColours
+from rayscope.scene.view import CoverageColours
 from rayscope.values import figure
 from rayscope_ui.hits.colours import blend, zone_colour
 from rayscope_ui.theme import SMALL_FONT_SIZE, font, theme

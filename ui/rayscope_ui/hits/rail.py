@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtGui import QAction, QPalette
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from rayscope.scene.rig_tables import CoverageColours
+from rayscope.scene.view import CoverageColours
 from rayscope_ui.hits.coverage_image import TITLES
 from rayscope_ui.hits.view_model import Tool, ViewModel
 from rayscope_ui.hits.viewport import Viewport

@@ -11,7 +11,8 @@ from rayscope.hits.trace import Trace, trace
 from rayscope.hits.volley import Volley, fire_volley
 from rayscope.rig.clip import Moment
 from rayscope.scene.resolve import Setup
-from rayscope.scene.rig_tables import CoverageColours, Shot, VolleySettings
+from rayscope.scene.rig_tables import Shot, VolleySettings
+from rayscope.scene.view import CoverageColours
 
 Focus = Literal["passing", "head", "volley"]
 """What the picture explains: how the ray passes the selected zone, the head check, or a volley."""

@@ -16,6 +16,7 @@ from rayscope.scene.saving_back import actor_file
 from rayscope.values import figure
 from rayscope_ui.document import Document
 from rayscope_ui.hits.blend_bar import BlendBar
+from rayscope_ui.hits.export_action import ExportActions
 from rayscope_ui.hits.pages.audit import AuditPage
 from rayscope_ui.hits.pages.game import GamePage
 from rayscope_ui.hits.pages.head import HeadPage
@@ -55,6 +56,7 @@ class HitsTab(Tab):
         self.model = model = ViewModel(self, document, self.playback)
         self.viewport = Viewport(model)
         self._zone_actions = ZoneActions(self, model)
+        self._exports = ExportActions(self, model)
         self._notices = Notices("hits_warnings")
         self._shot_log: str | None = None
         self._tool: Tool = model.state.tool
@@ -153,7 +155,7 @@ class HitsTab(Tab):
             self._toggles[name].setCheckable(True)
         save_back = action(self, "save_back", "Save into &files…", self._save_back, "Ctrl+G")
         self.menu_actions = {
-            "File": [save_back, self._zone_actions.export],
+            "File": [save_back, *self._exports.file_menu],
             "Edit": self._zone_actions.edit_menu,
             "View": [*self._rail.menu_actions, *self._toggles.values()],
         }

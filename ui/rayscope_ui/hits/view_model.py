@@ -12,7 +12,8 @@ from rayscope.rig.blend import blend_values, blended
 from rayscope.rig.clip import DEFAULT_RATE, Clip, Moment
 from rayscope.scene.editing import with_fired
 from rayscope.scene.resolve import Setup
-from rayscope.scene.rig_tables import CoverageColours, Shot
+from rayscope.scene.rig_tables import Shot
+from rayscope.scene.view import CoverageColours
 from rayscope.scene.zone_edits import Edited
 from rayscope_ui.document import Document
 from rayscope_ui.hits.snapshot import Focus, Picture, Snapshot

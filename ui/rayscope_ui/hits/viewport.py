@@ -20,7 +20,7 @@ from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 from rayscope.errors import InputError
 from rayscope.geometry.transforms import Floats, floats, vec3
 from rayscope.scene.model import Scene
-from rayscope.scene.rig_tables import CameraSettings
+from rayscope.scene.view import CameraSettings
 from rayscope.values import LARGEST, decimals_for, figure, rounded
 from rayscope_ui.hits.body_painting import body_size, shown_bones
 from rayscope_ui.hits.camera import Camera

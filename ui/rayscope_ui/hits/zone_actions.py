@@ -1,20 +1,14 @@
 """What can be done to the selected zones, from the panel and from the menus."""
 
 from collections.abc import Callable
-from pathlib import Path
 
-import msgspec
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QWidget
 
-from rayscope.errors import InputError
-from rayscope.formats.files import replace_file
-from rayscope.hits.reports import zones_report
 from rayscope.hits.zone import Zone
 from rayscope.scene import zone_edits
 from rayscope.values import counted
 from rayscope_ui.hits.view_model import ViewModel
-from rayscope_ui.shell import dialogs
 from rayscope_ui.widgets.controls import action
 from rayscope_ui.widgets.keys import ADD_KEYS, DELETE_KEYS
 
@@ -39,7 +33,6 @@ class ZoneActions:
             entry("select_all", "&Select all zones", self._select_all, "Ctrl+A"),
             *self._on_selection,
         ]
-        self.export = entry("export_zones", "Export &zones as JSON…", self._export)
 
     def refresh(self) -> None:
         for entry in self._on_selection:
@@ -89,18 +82,3 @@ class ZoneActions:
         lines = [line(zone, squared) for zone in self._model.zones]
         QApplication.clipboard().setText("\n".join(lines))
         self._document.noted.emit(f"Copied {lines[0] if len(lines) == 1 else counted(len(lines), 'line')}")
-
-    def _export(self) -> None:
-        folder = Path.cwd() if self._document.is_sample else self._document.folder
-        if path := dialogs.choose_target(self._parent, "Export zones", folder / "zones.json"):
-            try:
-                replace_file(
-                    path,
-                    msgspec.json.format(
-                        msgspec.json.encode({"zones": zones_report(self._model.snapshot.body)})
-                    ),
-                )
-            except InputError as error:
-                dialogs.show_error(self._parent, str(error))
-            else:
-                self._document.noted.emit(f"Exported {path.name}")

@@ -9,9 +9,9 @@ import numpy as np
 
 from rayscope.formats.asset import ZoneSet
 from rayscope.games.file_format import FileFormat, settled
-from rayscope.geometry.shapes import BOX, CAPSULE
+from rayscope.geometry.shapes import BOX, CAPSULE, Shape
 from rayscope.geometry.transforms import angles_matrix, floats, matrix_angles, rotation_between, vec3
-from rayscope.hits.zone import ZERO, Multipliers, Zone, ZoneFormat, ZoneType
+from rayscope.hits.zone import ZERO, Limits, Multipliers, Zone, ZoneFormat, ZoneType
 from rayscope.rig.names import side_of
 from rayscope.values import Vec3, figure
 
@@ -33,6 +33,7 @@ _MULTIPLIERS: dict[str, Multipliers] = {
     "half-life-skill": {"1": 3.0},
 }
 """Half-Life's code has a head pay 2, which its skill settings raise to 3."""
+_PLAIN_BOXES = Limits((BOX,), turns=False)
 _NEAREST_TYPES: dict[ZoneType, ZoneType] = {"hand": "arm", "foot": "leg"}
 _FIRST_GROUPS: dict[ZoneType, int] = {"head": 1, "torso": 2, "arm": 4, "leg": 6}
 """For a limb, the left one's. The right one's is the next."""
@@ -84,7 +85,12 @@ class HitboxFormat(FileFormat, ABC):
     """What the hitboxes of a script and of a compiled model have in common."""
 
     noun = "hitbox"
-    shapes = (CAPSULE, BOX)
+    shapes: ClassVar[tuple[Shape, ...]] = (CAPSULE, BOX)
+    compilers: ClassVar = {
+        "goldsrc": _PLAIN_BOXES,
+        "source": _PLAIN_BOXES,
+        "csgo": Limits(shapes, turns=True),
+    }
     groups: ClassVar = {group: name for group, (name, _) in _GROUPS.items()}
     multiplier_tables = _MULTIPLIERS
 

@@ -1,0 +1,4 @@
+"""Godot 4."""
+
+READERS: dict[str, str] = {}
+EDITABLE: tuple[str, ...] = ()

@@ -1,0 +1,4 @@
+"""Unity."""
+
+READERS: dict[str, str] = {}
+EDITABLE: tuple[str, ...] = ()
