@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
+from fnmatch import fnmatchcase
 
 from rayscope.errors import InputError
 
@@ -92,6 +93,11 @@ def figure(number: float, digits: int = 5) -> str:
 
 def figures(vector: Iterable[float], digits: int = 5) -> str:
     return ", ".join(figure(number, digits) for number in vector)
+
+
+def name_matches(name: str, pattern: str) -> bool:
+    """In any letter case: the name itself, whatever signs it holds, or a pattern with `*` and `?`."""
+    return name.casefold() == pattern.casefold() or fnmatchcase(name.casefold(), pattern.casefold())
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

@@ -16,7 +16,7 @@ from rayscope.hits.character import Body
 from rayscope.hits.crossings import TIE, Crossings, Flags
 from rayscope.hits.options import TraceOptions
 from rayscope.hits.rules import DamageRule
-from rayscope.hits.targets import targets
+from rayscope.hits.targets import Targets, targets
 from rayscope.rig.rig import Rig
 
 DEFAULT_SIZE = 512
@@ -165,7 +165,11 @@ def coverage(
 ) -> Coverage:
     """The map over a square fitted to the zones."""
     aim = targets(body, options)
-    grid = Grid.round(view_axes(body.character.rig, direction, up), aim.solids, size)
+    return coverage_on(Grid.round(view_axes(body.character.rig, direction, up), aim.solids, size), aim)
+
+
+def coverage_on(grid: Grid, aim: Targets) -> Coverage:
+    size = grid.size
     first = np.full((size, size), -1, np.int16)
     damage, overlap = np.zeros((size, size), np.float32), np.zeros((size, size), bool)
     for band, crossed in grid.crossings(aim.solids):

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 from msgspec.structs import replace
 
+from rayscope.scene.balance_tables import BalanceSettings
 from rayscope.scene.keys import KeyPath
 from rayscope.scene.log import LogSettings
 from rayscope.scene.pong_tables import PongSettings, RallyTable
@@ -33,6 +34,7 @@ class Scene(Table, frozen=True, kw_only=True):
     """A CSV of the game's own shots."""
     rounds: tuple[RoundSettings, ...] = ()
     volley: VolleySettings | None = None
+    balance: BalanceSettings | None = None
     view: ViewSettings = ViewSettings()
 
     @property
@@ -46,12 +48,27 @@ class Scene(Table, frozen=True, kw_only=True):
                 yield (key, "files", place), name
         if self.shot_log:
             yield ("shot_log",), self.shot_log
+        balance = self.balance or BalanceSettings()
+        for place, name in enumerate(balance.characters):
+            yield ("balance", "characters", place), name
+        for place, weapon in enumerate(balance.weapons):
+            if weapon.file:
+                yield ("balance", "weapons", place, "file"), weapon.file
 
     def with_files(self, rename: Callable[[str], str]) -> "Scene":
         """The same scene with each file's path rewritten."""
         rig = self.rig and replace(self.rig, files=tuple(map(rename, self.rig.files)))
         log = self.log and replace(self.log, files=tuple(map(rename, self.log.files)))
-        return replace(self, rig=rig, log=log, shot_log=self.shot_log and rename(self.shot_log))
+        balance = self.balance and replace(
+            self.balance,
+            characters=tuple(map(rename, self.balance.characters)),
+            weapons=tuple(
+                replace(each, file=each.file and rename(each.file)) for each in self.balance.weapons
+            ),
+        )
+        return replace(
+            self, rig=rig, log=log, balance=balance, shot_log=self.shot_log and rename(self.shot_log)
+        )
 
     @property
     def first_tab(self) -> Tab:

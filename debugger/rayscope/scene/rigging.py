@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from fnmatch import fnmatchcase
 from functools import lru_cache
 from itertools import count
 
@@ -19,6 +18,7 @@ from rayscope.rig.skin import BoundSkin, Part, Skin
 from rayscope.rig.stance import standing_axis
 from rayscope.scene.keys import KeyedError
 from rayscope.scene.rig_tables import RigSettings
+from rayscope.values import name_matches
 
 BIND_POSE = "bind pose"
 
@@ -107,15 +107,11 @@ def build_mesh(settings: RigSettings, files: Sequence[Asset], skeleton: Skeleton
 def _matching(parts: Sequence[Part], key: str, patterns: Sequence[str]) -> set[Part]:
     found: set[Part] = set()
     for place, pattern in enumerate(patterns):
-        if not (matched := [part for part in parts if _matches(part.name, pattern)]):
+        if not (matched := [part for part in parts if name_matches(part.name, pattern)]):
             hint = choices(pattern, [part.name for part in parts], "parts") if parts else "; there is no mesh"
             raise KeyedError(f'no part of the mesh is called "{pattern}"{hint}', ("rig", key, place))
         found.update(matched)
     return found
-
-
-def _matches(name: str, pattern: str) -> bool:
-    return name.casefold() == pattern.casefold() or fnmatchcase(name.casefold(), pattern.casefold())
 
 
 _joined = lru_cache(maxsize=2)(Skin.joined)

@@ -1,6 +1,6 @@
 """The options that name a rig and its pose, and those that say how a shot is judged."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import wraps
 from pathlib import Path
@@ -14,7 +14,7 @@ from rayscope.hits.options import Test
 from rayscope.hits.rules import RULES
 from rayscope.scene.checking import shot_title
 from rayscope.scene.editing import posed, with_options
-from rayscope.scene.opening import open_files
+from rayscope.scene.opening import Opened, open_files
 from rayscope.scene.resolve import Setup
 from rayscope.scene.rig_tables import POSE_KEYS, Shot, TraceSettings
 from rayscope_ui.cli.options import FILE, NUMBER, VEC3, encoding_option
@@ -22,6 +22,8 @@ from rayscope_ui.cli.output import print_line, print_warnings
 
 Command = Callable[..., None]
 Decorator = Callable[[Command], Command]
+
+_RIG_KEYS = ("squared_radius", "zone_set", "multipliers", "show", "hide", "encoding")
 
 
 def together(*decorators: Decorator) -> Decorator:
@@ -39,8 +41,8 @@ pose_options = together(
     click.option("--time", type=NUMBER, help="Seconds into the clip."),
 )
 
-_rig_options = together(
-    click.argument("files", nargs=-1, required=True, type=FILE, metavar="FILE..."),
+files_argument = click.argument("files", nargs=-1, required=True, type=FILE, metavar="FILE...")
+rig_options = together(
     pose_options,
     click.option(
         "--blend",
@@ -87,35 +89,41 @@ ray_options = together(
 )
 
 
+def rig_values(options: dict[str, Any]) -> dict[str, Any]:
+    """Takes out those of `rig_options`, `weapon_options` and `head_options`, and gives the ones set."""
+    taken = {
+        name: options.pop(name, None) for name in (*POSE_KEYS, *_RIG_KEYS, *TraceSettings.__struct_fields__)
+    }
+    return {name: value for name, value in taken.items() if value not in (None, ())}
+
+
+def open_rig(files: Sequence[Path], values: Mapping[str, Any]) -> tuple[Opened, Setup]:
+    """The `rig_values` go into the scene, over its own and its shots'."""
+    pose, rig, judged = (
+        {name: values[name] for name in names if name in values}
+        for names in (POSE_KEYS, _RIG_KEYS, TraceSettings.__struct_fields__)
+    )
+    opened = open_files(files)
+    scene = with_options(posed(opened.scene, **dict.fromkeys(POSE_KEYS) | pose), **rig)
+    unposed = dict.fromkeys(POSE_KEYS if pose else ())
+    shots = tuple(structs.replace(shot, **judged, **unposed) for shot in scene.shots)
+    opened = replace(
+        opened, scene=structs.replace(scene, trace=structs.replace(scene.trace, **judged), shots=shots)
+    )
+    setup = opened.setup()
+    print_warnings(setup.warnings)
+    return opened, setup
+
+
 def takes_rig(command: Command) -> Command:
-    """Adds RIG's options, and calls `command(opened, setup, …)` with the rig resolved.
+    """Adds RIG's options, and calls `command(opened, setup, …)` with the rig resolved."""
 
-    The values of `weapon_options` and `head_options` go into the scene, over its own and its shots'.
-    """
-
-    @_rig_options
+    @files_argument
+    @rig_options
     @wraps(command)
-    def run(
-        files: Sequence[Path], clip: str | None, frame: int | None, time: float | None, **rest: Any
-    ) -> None:
-        def taken(names: Sequence[str]) -> dict[str, Any]:
-            values = {name: rest.pop(name, None) for name in names}
-            return {name: value for name, value in values.items() if value is not None}
-
-        opened = open_files(files)
-        pose = clip, frame, time, rest.pop("blend") or None
-        scene = posed(opened.scene, *pose)
-        scene = with_options(
-            scene, **taken(("squared_radius", "zone_set", "multipliers", "show", "hide", "encoding"))
-        )
-        judged = taken(TraceSettings.__struct_fields__)
-        unposed = {} if pose == (None,) * len(pose) else dict.fromkeys(POSE_KEYS)
-        shots = tuple(structs.replace(shot, **judged, **unposed) for shot in scene.shots)
-        scene = structs.replace(scene, trace=structs.replace(scene.trace, **judged), shots=shots)
-        opened = replace(opened, scene=scene)
-        setup = opened.setup()
-        print_warnings(setup.warnings)
-        command(opened, setup, **rest)
+    def run(files: Sequence[Path], **options: Any) -> None:
+        opened, setup = open_rig(files, rig_values(options))
+        command(opened, setup, **options)
 
     return run
 

@@ -148,6 +148,8 @@ ACTOR_PROPERTIES = {
 DRAW_SCALE_3D = Property("DrawScale3D", "vector")
 IMPACT_STRENGTH = Property("ImpactStrength", "size")
 """Of an area's class."""
+DAMAGE_PROPERTIES = {"damage": Property("Damage", "size"), "most": Property("DamageMax", "size")}
+"""Of a projectile, and of a fire mode that hits at once."""
 
 UNREAD = {
     "hitzones": "HitZones are not read: Unreal 3 keeps their shapes in the physics asset, not in the class",

@@ -15,7 +15,7 @@ Key = tuple[str | int, ...]
 
 ARRAYS = {array.key for array in uc_fields.ARRAYS}
 _SINGLES = (*uc_fields.ACTOR_PROPERTIES.values(), uc_fields.DRAW_SCALE_3D, uc_fields.IMPACT_STRENGTH)
-_OURS = ARRAYS | {known.key for known in _SINGLES}
+_OURS = ARRAYS | {known.key for known in (*_SINGLES, *uc_fields.DAMAGE_PROPERTIES.values())}
 _DEEPEST = 16
 _MOST_VALUES = 200_000
 
