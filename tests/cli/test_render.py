@@ -10,8 +10,9 @@ from PySide6.QtGui import QImage
 
 from rayscope.errors import InputError
 from rayscope_samples import sample_path
+from rayscope_ui.capture.baseline import PLATFORM, compare
 from rayscope_ui.capture.images import load_png, save_png, to_pixels
-from rayscope_ui.capture.screenshot import MADE_WITH
+from rayscope_ui.capture.screenshot import MADE_WITH, made_with
 from rayscope_ui.qt_setup import INSTALL_LINE, require_qt
 
 PROGRAM = Path(sys.executable).with_name("rayscope")
@@ -139,3 +140,44 @@ def test_without_a_display_the_window_says_so_and_does_not_abort():
     )
     assert done.returncode == 2
     assert "no display" in done.stderr or INSTALL_LINE in done.stderr
+
+
+def test_a_baseline_never_replaces_a_file_that_is_not_a_picture(cli, soldier, tmp_path):
+    result = cli("render", soldier, "-o", tmp_path / "a.png", "--baseline", soldier, "--update")
+    assert (result.exit_code, "soldier.toml: this is not a PNG" in result.stderr) == (2, True)
+    assert soldier.read_bytes() == sample_path("soldier").read_bytes()
+    assert not (tmp_path / "a.png").exists()
+
+
+def picture(colour, made_with):
+    image = QImage(4, 4, QImage.Format.Format_RGB32)
+    image.fill(colour)
+    image.setText(MADE_WITH, made_with)
+    return image
+
+
+@pytest.mark.parametrize(("name", "update"), [("a.png", False), ("a.diff.png", False), ("a.diff.png", True)])
+def test_neither_the_picture_nor_its_diff_takes_the_baselines_place(tmp_path, name, update):
+    save_png(picture(0, made_with()), tmp_path / name)
+    with pytest.raises(InputError, match="would overwrite the baseline"):
+        compare(picture(255, made_with()), tmp_path / name, tmp_path / "a.png", update=update)
+    assert load_png(tmp_path / name).pixelColor(0, 0).name() == "#000000"
+
+
+def test_each_platform_keeps_its_own_baseline(tmp_path):
+    shared, actual = tmp_path / "baselines/a.png", tmp_path / "a.png"
+    save_png(picture(0, "Qt 6 on Plan9 arm"), shared)
+    theirs = shared.read_bytes()
+    assert compare(picture(0, made_with()), shared, actual).passed
+    assert f"adds a.{PLATFORM}.png" in compare(picture(9, made_with()), shared, actual).message
+    for colour in (9, 255):
+        compare(picture(colour, made_with()), shared, actual, update=True)
+        assert compare(picture(colour, made_with()), shared, actual).passed
+    assert {path.name for path in shared.parent.iterdir()} == {"a.png", f"a.{PLATFORM}.png"}
+    assert shared.read_bytes() == theirs
+
+
+def test_one_platform_needs_only_one_baseline(tmp_path):
+    for colour in (0, 255):
+        compare(picture(colour, made_with()), tmp_path / "base.png", tmp_path / "a.png", update=True)
+    assert [path.name for path in tmp_path.iterdir()] == ["base.png"]

@@ -128,3 +128,36 @@ def test_cancelling_ends_the_program(tmp_path):
         verify([sys.executable, "-c", source], cancel)
     with pytest.raises(ProcessLookupError):
         os.kill(int(note.read_text()), 0)
+
+
+def test_a_programs_children_end_with_it(tmp_path):
+    note = tmp_path / "alive"
+    child = f"import time\nfor _ in range(3000): open({str(note)!r}, 'a').write('.'); time.sleep(0.01)"
+    parent = f"import subprocess, sys; subprocess.run([sys.executable, '-c', {child!r}])"
+
+    def cancel(_):
+        if note.exists():
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        verify([sys.executable, "-c", parent], cancel, timeout=60)
+    time.sleep(0.1)
+    size = note.stat().st_size
+    time.sleep(0.2)
+    assert note.stat().st_size == size
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="only Windows has .cmd launchers")
+def test_a_launcher_is_found_without_its_suffix(cli, tmp_path, monkeypatch):
+    (tmp_path / "ball.py").write_text(PROGRAM)
+    (tmp_path / "launch.cmd").write_text(f'@"{sys.executable}" %*\n')
+    assert cli("verify", "--", tmp_path / "launch", tmp_path / "ball.py").exit_code == 0
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    assert cli("verify", "--", "launch", tmp_path / "ball.py").exit_code == 0
+
+
+def test_a_scene_from_an_earlier_run_is_not_replaced_in_silence(cli, tmp_path):
+    (tmp_path / "verify-signed-modulo.toml").write_text("# mine")
+    result = cli("verify", "--json", "--scenes", tmp_path, "--", *program(SIGNED))
+    assert "replaced the existing" in result.stderr
+    assert len(result.report["scenes"]) == 1

@@ -58,7 +58,8 @@ def replace_file(path: Path, data: bytes) -> None:
     A draft is written beside the file, and then takes its place in one step. That step would part
     the file from its hard links, or from an owner to whom the draft cannot be given, so such a file
     is written over instead. This trades the single step away: another program may briefly read half
-    a file, and a power cut leaves the whole text only in the draft.
+    a file, and a power cut leaves the whole text only in the draft. Windows does not tell Python a
+    file's owner, so there the draft keeps the owner and access list that its folder gives it.
     """
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".rayscope-{secrets.token_hex(4)}.tmp")
