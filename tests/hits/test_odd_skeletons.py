@@ -1,10 +1,10 @@
 """Whatever the skeleton, each analysis gives a result or a clear refusal."""
 
+from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
-import pytest
 
 from rayscope.errors import InputError
 from rayscope.geometry.ray import Ray
@@ -19,6 +19,7 @@ from rayscope.rig.anatomy import anatomy
 from rayscope.rig.rig import Rig
 from rayscope.rig.skeleton import Skeleton
 
+SKELETONS = 150
 WORDS = "Bone Bone Hips Spine Chest Neck Head Tail Shoulder Arm ForeArm Hand UpLeg Leg Foot Toe Finger Twist"
 
 
@@ -32,24 +33,38 @@ def odd_skeleton(dice):
     return Skeleton(tuple(names), tuple(parents), affine(moves, turns), tips=tips)
 
 
+def has_length(skeleton):
+    return any(
+        parent >= 0 and rest[:3, 3].any()
+        for parent, rest in zip(skeleton.parents, skeleton.rest, strict=True)
+    )
+
+
 def check(seed):
+    """Yields the name of each result that it has checked."""
     dice = np.random.default_rng(seed)
     rig = Rig(skeleton=odd_skeleton(dice), up="z")
     twins = anatomy(rig.skeleton).twins
     assert all(twin is None or (twin != bone and twins[twin] == bone) for bone, twin in enumerate(twins))
     character = Character(rig=rig)
-    with suppress(InputError):
+    try:
         character = replace(character, zones=fit_zones(rig, dice.choice(["hitpoint", "scene", "area"]), 1))
+    except InputError:
+        assert not has_length(rig.skeleton), f"seed {seed} was refused"
+    if character.zones:
+        yield "fit"
     for zone in character.zones:
         assert np.isfinite([*zone.offset, *zone.rotation, zone.height]).all()
         with suppress(InputError):
             assert np.isfinite(mirrored(character, zone).offset).all()
+            yield "mirror"
     for finding in audit(character, None, TraceOptions()):
         if finding.kind == "gap":
             assert not trace(character.body(), Ray.of(finding.origin, finding.direction), TraceOptions()).hits
+            yield "gap"
 
 
-@pytest.mark.parametrize("first_seed", [0, 50, 100])
-def test_random_skeletons(first_seed):
-    for seed in range(first_seed, first_seed + 50):
-        check(seed)
+def test_random_skeletons():
+    checked = Counter(result for seed in range(SKELETONS) for result in check(seed))
+    assert checked["fit"] >= 0.9 * SKELETONS
+    assert checked["mirror"] and checked["gap"]
