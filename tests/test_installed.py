@@ -9,16 +9,27 @@ from pathlib import Path
 
 import pytest
 
-from rayscope_samples import sample_path
+from rayscope_samples import SAMPLES, sample_path
 
 PYTHON = Path(os.environ.get("RAYSCOPE_INSTALLED_PYTHON", sys.executable))
 MANUAL = Path(__file__).parents[1] / "docs/ci.md"
+EACH_SAMPLE = """
+import sys
+from rayscope_samples import sample_path
+from rayscope_ui.cli.main import main
+
+for name in sys.argv[1:]:
+    scene = sample_path(name)
+    main(["render", str(scene), "-o", f"{name}.png"], standalone_mode=False)
+    if "expect" in scene.read_text("utf-8"):
+        main(["check", str(scene)], standalone_mode=False)
+"""
 
 
 @pytest.fixture
 def project(tmp_path):
     """The files that the manual shows, each named in its first line."""
-    for name, text in re.findall(r"```\w+\n# (\S+\.\w+)\n(.*?)```", MANUAL.read_text(), re.S):
+    for name, text in re.findall(r"```\w+\n# (\S+\.\w+)\n(.*?)```", MANUAL.read_text("utf-8"), re.S):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text)
     shutil.copy(sample_path("Soldier.uc"), tmp_path)
@@ -77,3 +88,19 @@ def test_the_sample_renders_the_same_bytes_twice(tmp_path, tab):
         done = run(tmp_path, PYTHON.with_name("rayscope"), "render", "--tab", tab, "-o", name)
         assert (done.returncode, done.stderr) == (0, "")
     assert (tmp_path / "a.png").read_bytes() == (tmp_path / "b.png").read_bytes()
+
+
+@pytest.mark.skipif(Path(sys.executable) == PYTHON, reason="the window's tests open each sample here")
+def test_each_sample_renders_and_its_pins_hold(tmp_path):
+    names = [name for group in SAMPLES.values() for name in group]
+    done = run(tmp_path, PYTHON, "-c", EACH_SAMPLE, *names)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert {path.stem for path in tmp_path.glob("*.png")} == set(names)
+    assert " 0 failed" in done.stdout
+
+
+def test_scenes_outside_testpaths_run_on_parallel_workers(project):
+    (project / "tests").mkdir()
+    with (project / "pyproject.toml").open("a") as settings:
+        settings.write('testpaths = ["tests"]\n')
+    assert "1 passed" in run_pytest(project, "-n", "1")
