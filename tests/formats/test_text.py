@@ -37,12 +37,22 @@ def test_utf_8_is_never_read_as_anything_else(text, before):
         CLASS + "// côté droit",
         CLASS + "\x1a",
         "\x1b[32mball\x1b[0m 1 2\n" * 9,
+        "\x1b[32mTête\x1b[0m 1 2\n" * 9,
         "t,x\n1,2\n" + "\0" * 400,
         "a+AGE-b +AOk- ~{<:Ky2;S{#~}",
         "# coding: cp1251\nTête",
         ROWS + "Tête",
     ],
-    ids=["accents", "end of file mark", "colours", "zeros after a crash", "like UTF-7", "declared", "late"],
+    ids=[
+        "accents",
+        "end of file mark",
+        "colours",
+        "coloured accents",
+        "zeros after a crash",
+        "like UTF-7",
+        "declared",
+        "late",
+    ],
 )
 def test_utf_8_that_looks_like_something_else_stays_utf_8(text):
     assert read(text.encode()).text == text
@@ -59,6 +69,11 @@ def test_a_code_page_that_shows_only_after_megabytes_keeps_its_bytes():
     data = (ROWS + "Tête\n").encode("cp1252")
     assert appended(data, "1") == data + b"1"
     assert read(data, "cp1252").text.endswith("Tête\n")
+
+
+def test_a_code_page_with_unreals_colour_codes():
+    data = b'DeathString="\x1b\xff\x01\x01%k killed \x1b\x01\xff\x01%o"\n'
+    assert appended(data, "Health=1") == data + b"Health=1"
 
 
 def test_russian_comments_need_no_name():

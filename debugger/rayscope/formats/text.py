@@ -44,8 +44,8 @@ def decode(data: bytes, path: Path, encoding: str | None = None) -> TextFile:
             no_match_encoding=None,
             compat_names=False,
         )["encoding"]
-        # chardet names no encoding for text with many control characters, such as a console's colours.
-        name = found if found in _UNICODE else encoding or found or "utf-8"
+        # chardet names none for ASCII or a code page with many control characters, such as colour codes.
+        name = found if found in _UNICODE else encoding or found or "latin-1"
         # This decoder leaves out the half letter with which a log that is being written may end.
         text = codecs.getincrementaldecoder(name)().decode(data)
     except UnicodeError as error:
