@@ -18,6 +18,7 @@ from rayscope.hits.trace import trace
 from rayscope.rig.anatomy import anatomy
 from rayscope.rig.rig import Rig
 from rayscope.rig.skeleton import Skeleton
+from tests.hits.figures import FORMATS
 
 SKELETONS = 150
 WORDS = "Bone Bone Hips Spine Chest Neck Head Tail Shoulder Arm ForeArm Hand UpLeg Leg Foot Toe Finger Twist"
@@ -46,9 +47,9 @@ def check(seed):
     rig = Rig(skeleton=odd_skeleton(dice), up="z")
     twins = anatomy(rig.skeleton).twins
     assert all(twin is None or (twin != bone and twins[twin] == bone) for bone, twin in enumerate(twins))
-    character = Character(rig=rig)
+    character = Character(rig=rig, format=FORMATS[dice.choice(["hitpoint", "hitbox", "area"])])
     try:
-        character = replace(character, zones=fit_zones(rig, dice.choice(["hitpoint", "scene", "area"]), 1))
+        character = replace(character, zones=fit_zones(character, 1))
     except InputError:
         assert not has_length(rig.skeleton), f"seed {seed} was refused"
     if character.zones:
@@ -58,7 +59,7 @@ def check(seed):
         with suppress(InputError):
             assert np.isfinite(mirrored(character, zone).offset).all()
             yield "mirror"
-    for finding in audit(character, None, TraceOptions()):
+    for finding in audit(character, None, TraceOptions()).findings:
         if finding.kind == "gap":
             assert not trace(character.body(), Ray.of(finding.origin, finding.direction), TraceOptions()).hits
             yield "gap"
