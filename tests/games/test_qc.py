@@ -5,7 +5,9 @@ from pytest import approx
 from rayscope.errors import InputError
 from rayscope.geometry.transforms import angles_matrix
 from rayscope.scene.zone_sets import with_multipliers
+from tests.formats.fbx_files import arm
 from tests.formats.rig_texts import ENCODINGS, QC, SMD, encoded, positions, read, write, zones_in
+from tests.games.saving import opened
 
 BOX = "0 0 0 2 2 2"
 MESH = SMD + "triangles\nskin.bmp\n" + "0 0 0 0 0 0 1 0 0\n" * 3 + "end\n"
@@ -122,3 +124,13 @@ def test_missing_and_broken_files_give_a_warning_for_each_kind(tmp_path):
 def test_errors_name_the_line(tmp_path, line, cause):
     with pytest.raises(InputError, match=rf"a\.qc, line 2: .*{cause}"):
         read(tmp_path, "a.qc", f"$modelname a\n{line}")
+
+
+@pytest.mark.parametrize("name", ["arm.fbx", "arm"])
+def test_an_fbx_gives_the_mesh_and_a_sequence(tmp_path, name):
+    write(tmp_path, "arm.fbx", arm().data())
+    script = f"$body suit {name}\n$sequence turn {name} fps 15\n$hbox 4 hand 0 -1 -1 2 1 1"
+    setup = opened(write(tmp_path, "a.qc", script), clip="turn", time=2.0)
+    assert not setup.warnings
+    assert (setup.clip.frames, len(setup.character.mesh.faces), setup.sources[-1].name) == (31, 2, "arm.fbx")
+    assert setup.body.solids.centres[0] == pytest.approx((0, 4, 0))

@@ -3,7 +3,7 @@
 import codecs
 import difflib
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -49,8 +49,12 @@ class Patch:
     after: bytes
     changes: tuple[Change, ...]
     encoding: str
+    listing: Callable[[bytes], list[str]] | None = None
+    """For a binary file: the values that may change, as lines to read."""
 
     def _lines(self, data: bytes) -> list[str]:
+        if self.listing:
+            return self.listing(data)
         lines = _LINE_END.split(data.decode(self.encoding).removeprefix(_BYTE_ORDER_MARK))
         return lines if lines[-1] else lines[:-1]
 

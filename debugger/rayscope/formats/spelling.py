@@ -14,8 +14,10 @@ DECIMALS = 6
 """What a dragged or computed value is rounded to, as the engines' own tools do."""
 
 _NUMBER = re.compile(r"[^\d.,]*+\d*+(?:(?P<point>[.,])(?P<decimals>\d*+))?(?P<suffix>[fF]?)")
-_CLASS_LINE_REST = re.compile(r"[ \t;]*+(?://[^\r\n]*+)?(?:\r\n|\r|\n|\Z)")
-_SCRIPT_LINE_REST = re.compile(r"[ \t]*+(?:(?://|[;#])[^\r\n]*+)?(?:\r\n|\r|\n|\Z)")
+AS_IN_C = re.compile(r"[ \t;]*+(?://[^\r\n]*+)?(?:\r\n|\r|\n|\Z)")
+"""What may follow a line's last statement, where a semicolon ends a statement."""
+AS_IN_SCRIPTS = re.compile(r"[ \t]*+(?:(?://|[;#])[^\r\n]*+)?(?:\r\n|\r|\n|\Z)")
+"""The same, where a semicolon or a hash starts a comment."""
 
 
 def number_like(value: float, model: str) -> str:
@@ -58,26 +60,24 @@ def indentation(text: str, offset: int) -> str:
     return before[: len(before) - len(before.lstrip(" \t"))]
 
 
-def _rest_of_line(source: TextFile, offset: int) -> re.Match[str] | None:
-    """With its line end, if it holds a comment at most."""
-    pattern = _CLASS_LINE_REST if source.path.suffix.lower() == ".uc" else _SCRIPT_LINE_REST
-    return pattern.match(source.text, offset)
-
-
-def lines_after(source: TextFile, offset: int, lines: list[str]) -> Edit:
+def lines_after(
+    source: TextFile, offset: int, lines: list[str], line_rest: re.Pattern[str] = AS_IN_C
+) -> Edit:
     """Add lines after a statement that ends at `offset`, and after the comment beside it."""
     end = line_end(source)
     text = end.join(lines)
-    rest = _rest_of_line(source, offset)
+    rest = line_rest.match(source.text, offset)
     if rest is None:
         return Edit(offset, offset, end + text + end)
     ended = source.text.endswith(("\r", "\n"), 0, rest.end())
     return Edit(rest.end(), rest.end(), text + end if ended else end + text)
 
 
-def without_statement(source: TextFile, start: int, end: int) -> Edit:
+def without_statement(
+    source: TextFile, start: int, end: int, line_rest: re.Pattern[str] = AS_IN_SCRIPTS
+) -> Edit:
     """Its line goes too, unless a comment or another statement shares it."""
-    first, rest = line_start(source.text, start), _rest_of_line(source, end)
+    first, rest = line_start(source.text, start), line_rest.match(source.text, end)
     if rest and not rest[0].strip() and not source.text[first:start].strip():
         return Edit(first, rest.end(), "")
     return Edit(start, end, "")

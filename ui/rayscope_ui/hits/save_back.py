@@ -66,8 +66,9 @@ class DiffDialog(QDialog):
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         lines = [_described(patch, document) for patch in plan.patches]
+        what = "values" if any(patch.listing for patch in plan.patches) else "lines"
         heading = Label(
-            "\n".join(["These lines will change, and nothing else.", *lines]), name="diff_files", wrap=True
+            "\n".join([f"These {what} will change, and nothing else.", *lines]), name="diff_files", wrap=True
         )
         footing = [Label("\n".join(notes), "warning", wrap=True)] if notes else []
         fill(self, column(heading, (diff, 1), *footing, buttons, margins=(12, 12), spacing=10))

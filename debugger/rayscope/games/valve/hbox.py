@@ -2,18 +2,20 @@
 
 from abc import ABC
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import ClassVar
+from dataclasses import dataclass, fields, replace
+from functools import partial
+from typing import Any, ClassVar
 
 import numpy as np
 
+from rayscope.errors import InputError
 from rayscope.formats.asset import ZoneSet
-from rayscope.games.file_format import FileFormat, settled
-from rayscope.geometry.shapes import BOX, CAPSULE, Shape
+from rayscope.games.file_format import FileFormat, Settings, settled, typed_values
+from rayscope.geometry.shapes import BOX, CAPSULE, SPHERE, Shape
 from rayscope.geometry.transforms import angles_matrix, floats, matrix_angles, rotation_between, vec3
 from rayscope.hits.zone import ZERO, Limits, Multipliers, Zone, ZoneFormat, ZoneType
 from rayscope.rig.names import side_of
-from rayscope.values import Vec3, figure
+from rayscope.values import Vec3, figure, parse_number, parse_vector
 
 _GROUPS: dict[int, tuple[str, ZoneType]] = {
     0: ("generic", "none"),
@@ -111,7 +113,7 @@ class HitboxFormat(FileFormat, ABC):
     def lost(self, zone: Zone, box: Hbox, zone_set: ZoneSet) -> Iterator[str]:
         """What saving the zone as this box leaves behind."""
         saved = box.zone(zone.index, self)
-        if zone.solid not in self.shapes and "height" in zone.solid.dimensions:
+        if zone.solid is not saved.solid and not (zone.solid is SPHERE and saved.solid is CAPSULE):
             yield f"a hitbox cannot be a {zone.shape}, so it is saved as the nearest {saved.shape}"
         if zone.type != saved.type:
             yield f"no hit group means {zone.type}, so it is saved as {saved.type}"
@@ -140,3 +142,37 @@ def nearest_hbox(zone: Zone, group: int, old: Hbox | None = None, squared_radius
     numbers = {"min": vec3(centre - half), "max": vec3(centre + half), "angles": angles, "radius": radius}
     rounded = {key: settled(value, getattr(old, key, None)) for key, value in numbers.items()}
     return Hbox(group=group, bone=zone.bone, name=zone.name, **rounded)
+
+
+def _group(text: str) -> int:
+    if (group := parse_number(text)) < 0 or group % 1:
+        raise InputError(f"it must be a whole number from 0, not {group:g}")
+    return int(group)
+
+
+def _radius(text: str) -> float:
+    if (radius := parse_number(text)) < 0 and radius != NO_RADIUS:
+        raise InputError(f"it must be above 0 for a capsule, or 0 or -1 for a box, not {radius:g}")
+    return radius
+
+
+def _name(text: str) -> str:
+    return text.strip().strip("\"'“”")
+
+
+_vector = partial(parse_vector, size=3)
+_PARSERS: dict[str, Any] = {"min": _vector, "max": _vector, "radius": _radius, "group": _group, "bone": _name}
+_PARSERS |= {"angles": _vector, "name": _name}
+
+
+def typed_hbox(old: Hbox, settings: Settings) -> Hbox:
+    def hint(key: str) -> str | None:
+        if key.lower() == "multiplier":
+            return "a hitbox holds no multiplier: the game sets it, so it lives in the scene"
+        listed = f"a hitbox has no {key}; its keys are {', '.join(_PARSERS)}"
+        return listed if key.lower() in {each.name for each in fields(Zone)} else None
+
+    box = replace(old, **typed_values(settings, {key: (key, parse) for key, parse in _PARSERS.items()}, hint))
+    if not box.bone:
+        raise InputError("a hitbox needs a bone")
+    return box

@@ -1,4 +1,4 @@
-"""QC model scripts: their hitboxes, with the skeleton, mesh and clips of the `.smd` files that they name."""
+"""QC model scripts: their hitboxes, with the skeleton, mesh and clips of the files that they name."""
 
 import math
 from dataclasses import replace
@@ -9,17 +9,19 @@ from rayscope.formats.asset import Asset, ZoneSet
 from rayscope.formats.words import quoted
 from rayscope.games.valve.auto_boxes import automatic_boxes
 from rayscope.games.valve.qc_contents import DEFAULT_SET, Animation, Contents, Mesh
+from rayscope.games.valve.qc_fbx import FbxModel
 from rayscope.games.valve.qc_writer import SCRIPT_FORMAT
 from rayscope.games.valve.smd import Model, read_model
 from rayscope.geometry.transforms import affine, angles_matrix, floats
 from rayscope.rig.blend import Parameter, blend
-from rayscope.rig.clip import DEFAULT_RATE, Clip
+from rayscope.rig.clip import Clip
 from rayscope.rig.skeleton import Skeleton
 from rayscope.rig.skin import Skin
 from rayscope.values import counted
 
 _NAMES_LISTED = 3
-_OTHER_MODEL_FORMATS = (".dmx", ".fbx", ".obj", ".vrm", ".xsi")
+_OTHER_MODEL_FORMATS = (".dmx", ".obj", ".vrm", ".xsi")
+_MODEL_FORMATS = (".smd", ".fbx")
 
 
 def _listed(names: list[str]) -> str:
@@ -28,12 +30,12 @@ def _listed(names: list[str]) -> str:
 
 
 class _Models:
-    """The `.smd` files of one script, each read once. One that is missing or broken is a warning."""
+    """The model files of one script, each read once. One that is missing or broken is a warning."""
 
     def __init__(self, contents: Contents) -> None:
         self._contents = contents
         self._top = contents.script.top.path
-        self.read: dict[Path, Model | None] = {}
+        self.read: dict[Path, Model | FbxModel | None] = {}
         self._missing: dict[str, None] = {}
         self._faults: list[InputError] = []
         self._mesh_warnings: list[str] = []
@@ -42,18 +44,21 @@ class _Models:
     def _find(self, folder: str, name: str) -> Path | None:
         if name.lower().endswith(_OTHER_MODEL_FORMATS):
             return None
-        file = name if name.lower().endswith(".smd") else f"{name}.smd"
-        # `$cd` often names a folder on its author's machine.
-        tries = (str(PureWindowsPath(folder, file)), file, PureWindowsPath(file).name)
-        for attempt in tries[: 3 if PureWindowsPath(file).drive else 2]:
-            if found := self._contents.script.finder.file(self._top.parent, attempt):
-                return found
+        for file in (
+            [name] if name.lower().endswith(_MODEL_FORMATS) else [name + end for end in _MODEL_FORMATS]
+        ):
+            # `$cd` often names a folder on its author's machine.
+            tries = (str(PureWindowsPath(folder, file)), file, PureWindowsPath(file).name)
+            for attempt in tries[: 3 if PureWindowsPath(file).drive else 2]:
+                if found := self._contents.script.finder.file(self._top.parent, attempt):
+                    return found
         return None
 
-    def _model(self, path: Path) -> Model | None:
+    def _model(self, path: Path) -> Model | FbxModel | None:
         if path not in self.read:
+            reader = FbxModel if path.suffix.lower() == ".fbx" else read_model
             try:
-                self.read[path] = read_model(path, self._contents.script.encoding)
+                self.read[path] = reader(path, self._contents.script.encoding)
             except InputError as error:
                 self.read[path] = None
                 self._faults.append(error)
@@ -82,12 +87,12 @@ class _Models:
             if animation is sequence and (named := self._contents.animations.get(word.text.lower())):
                 clips += self._clips(name, named, sequence)[:1]
             elif (path := self._find(animation.folder, word.text)) and (model := self._model(path)):
-                clip = model.clip(name, sequence.rate or animation.rate or DEFAULT_RATE)
+                clip = model.clip(name, sequence.rate or animation.rate or model.rate)
                 source = self._renamed(model.skeleton)
                 clips.append(_cut(replace(clip, nodes=source.names, source=source), animation.frames))
                 if unapplied := sequence.unapplied or animation.unapplied:
                     self._warn(name, f"plays its file as it is: {unapplied} is not applied")
-            elif not path and word.text.lower().endswith((".smd", *_OTHER_MODEL_FORMATS)):
+            elif not path and word.text.lower().endswith((*_MODEL_FORMATS, *_OTHER_MODEL_FORMATS)):
                 self._missing[word.text] = None
             if clips and not (animation.parameters or animation.width):
                 break
@@ -121,8 +126,8 @@ class _Models:
     def warnings(self) -> list[str]:
         found = list(self._mesh_warnings)
         if names := list(self._missing):
-            cause = f"found no .smd for {counted(len(names), 'mesh or animation', 'meshes and animations')}"
-            found.append(located(f"{cause}: {_listed(names)}", self._top))
+            lost = counted(len(names), "mesh or animation", "meshes and animations")
+            found.append(located(f"found no .smd or .fbx for {lost}: {_listed(names)}", self._top))
         if faults := self._faults:
             others = f", like {counted(len(faults) - 1, 'other')}" if faults[1:] else ""
             found.append(f"{faults[0]}; this file is left out{others}")

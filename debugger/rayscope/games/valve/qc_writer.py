@@ -1,23 +1,27 @@
 """Changing, adding and removing `$hbox` lines, byte for byte, in the files that hold them."""
 
 from collections.abc import Mapping
-from dataclasses import fields, replace
-from functools import partial
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from rayscope.errors import InputError
 from rayscope.formats.asset import Asset, ZoneSet
 from rayscope.formats.patch import Change, Edit, Patch, make_patch, require_unchanged
-from rayscope.formats.spelling import indentation, lines_after, name_like, number_like, without_statement
+from rayscope.formats.spelling import (
+    AS_IN_SCRIPTS,
+    indentation,
+    lines_after,
+    name_like,
+    number_like,
+    without_statement,
+)
 from rayscope.formats.text import TextFile
-from rayscope.games.file_format import SavePlan, Settings, about, typed_values
-from rayscope.games.valve.hbox import NO_RADIUS, Hbox, HitboxFormat, nearest_hbox
+from rayscope.games.file_format import SavePlan, Settings, about
+from rayscope.games.valve.hbox import Hbox, HitboxFormat, nearest_hbox, typed_hbox
 from rayscope.games.valve.qc_contents import Contents, HboxLine
 from rayscope.games.valve.qc_script import Word
 from rayscope.hits.character import Character
 from rayscope.hits.zone import Zone
-from rayscope.values import parse_number, parse_vector
 
 _POINT_NUMBERS = 6
 _NEWER_HBOX = (
@@ -114,45 +118,11 @@ class HitboxEditor:
             source, at = self._contents.script.top, len(self._contents.script.top.text)
         texts = {index: hbox_text(box, like) for index, box in boxes.items()}
         indent = indentation(source.text, like.head.start) if like else ""
-        edit = lines_after(source, at, [indent + text for text in texts.values()])
+        edit = lines_after(source, at, [indent + text for text in texts.values()], AS_IN_SCRIPTS)
         self._record(source, [edit], [Change("$hbox", None, text, index) for index, text in texts.items()])
 
     def patches(self) -> tuple[Patch, ...]:
         return tuple(make_patch(*each) for each in self._files.values())
-
-
-def _group(text: str) -> int:
-    if (group := parse_number(text)) < 0 or group % 1:
-        raise InputError(f"it must be a whole number from 0, not {group:g}")
-    return int(group)
-
-
-def _radius(text: str) -> float:
-    if (radius := parse_number(text)) < 0 and radius != NO_RADIUS:
-        raise InputError(f"it must be above 0 for a capsule, or 0 or -1 for a box, not {radius:g}")
-    return radius
-
-
-def _name(text: str) -> str:
-    return text.strip().strip("\"'“”")
-
-
-_vector = partial(parse_vector, size=3)
-_PARSERS: dict[str, Any] = {"min": _vector, "max": _vector, "radius": _radius, "group": _group, "bone": _name}
-_PARSERS |= {"angles": _vector, "name": _name}
-
-
-def typed_hbox(old: Hbox, settings: Settings) -> Hbox:
-    def hint(key: str) -> str | None:
-        if key.lower() == "multiplier":
-            return "a $hbox holds no multiplier: the game sets it, so it lives in the scene"
-        listed = f"a $hbox has no {key}; its keys are {', '.join(_PARSERS)}"
-        return listed if key.lower() in {each.name for each in fields(Zone)} else None
-
-    box = replace(old, **typed_values(settings, {key: (key, parse) for key, parse in _PARSERS.items()}, hint))
-    if not box.bone:
-        raise InputError("a $hbox needs a bone")
-    return box
 
 
 class ScriptFormat(HitboxFormat):

@@ -28,6 +28,11 @@ _KEY_WORDS = 7
 _BATCH = 4096
 
 
+def euler_turns(radians: Floats) -> Floats:
+    """(bones, 3) about X, Y and Z → (bones, 3, 3)."""
+    return angles_matrix(np.degrees(radians[:, [1, 2, 0]]))
+
+
 @dataclass(frozen=True, eq=False)
 class _Keys:
     """The keys that are written, sorted by bone and then by frame."""
@@ -45,11 +50,14 @@ class _Keys:
         latest = np.searchsorted(self.places, firsts + frame, side="right") - 1
         written = (latest >= 0) & (self.places[latest] >= firsts)
         values = np.where(written[:, None], self.values[latest], 0.0)
-        return values[:, :3], angles_matrix(np.degrees(values[:, [4, 5, 3]]))
+        return values[:, :3], euler_turns(values[:, 3:])
 
 
 class Model:
     """Its bones, first frame and count of frames are read at once, and the rest when it is first used."""
+
+    rate = DEFAULT_RATE
+    """The file states none."""
 
     def __init__(self, source: TextFile) -> None:
         self.path, self.digest = source.path, digest(source.data)
