@@ -100,6 +100,30 @@ def test_a_paddle_that_always_reaches_too_far_needs_its_size(anchor, edge):
     assert {finding.kind for finding in short.findings} == {"phantom_bounce"}
 
 
+def test_a_serve_from_the_paddle_that_missed_is_no_return():
+    log = play(Game(rows=6000, run_out=30, misses=0.5))
+    rows = np.array(log.rows)
+    missed = np.flatnonzero((rows[:-1, 1] > 420) & (rows[1:, 1] == 200))
+    assert len(missed) > 3
+    # The ball comes back from the paddle's line, a little aside, to where the serve was logged.
+    for at in missed[::-1]:
+        way_back = np.linspace([400, rows[at, 2] + 25], rows[at + 1, 1:3], 50, endpoint=False)
+        rows = np.insert(
+            rows, at + 1, np.column_stack([np.zeros(50), way_back, np.full(50, rows[at, 3])]), axis=0
+        )
+    log.rows = [(tick / 60, *row[1:]) for tick, row in enumerate(rows)]
+    paddle = log.diagnosed(paddle=True, paddle_size=PADDLE, paddle_anchor="centre").game.arena.paddles[1]
+    assert np.count_nonzero(~paddle.arrivals.returned) == len(missed)
+    assert paddle.within(paddle.reach)[paddle.arrivals.returned].all()
+
+
+@pytest.mark.parametrize(("paddle", "findings"), [(150, [("tunnelling", 51)]), (50, [])])
+def test_a_miss_that_is_served_in_its_own_tick_is_judged_too(paddle, findings):
+    rows = [(tick / 60, 200 + 4 * (tick % 50), 150 + tick // 50 * (tick % 50), paddle) for tick in range(80)]
+    declared = {"paddles": (0, 400), "paddle_size": 60, "paddle_anchor": "centre"}
+    assert found(table(rows, "t,x,y,right_y"), **declared) == findings
+
+
 def test_a_position_that_is_not_finite_is_one_finding_until_it_returns():
     rows = box()
     at = open_flight(rows, 500)

@@ -164,6 +164,19 @@ def test_walls_on_x_are_drawn_as_the_game_has_them(open_window, tmp_path):
     assert across_the_walls.y() == 0
 
 
+def test_a_finding_of_another_ball_brings_that_ball_into_view(open_window, tmp_path):
+    def rows():
+        for row in range(900):
+            yield f"{row / 50},a,{ball(row + 37)[0]},{ball(row + 11)[1]}\n"
+            yield "{},b,{},{}\n".format(row / 50, *ball(row - min(max(row - FROZEN, 0), 20)))
+
+    (path := tmp_path / "two.csv").write_text("t,id,x,y\n" + "".join(rows()))
+    window = open_window(path)
+    click_row(window, "log_findings", 0)
+    assert chosen_row(window, "log_lines")[0] == f"! {2 * FROZEN + 5}"
+    assert shows(window, "mirrored", ball(FROZEN), LIGHT.amber, within=14)
+
+
 def test_a_real_games_bug_is_explained_on_the_screen(open_window, shared):
     window = open_window("infinite")
     drop(window, shared / "corpus/pong/squash_pong.csv")

@@ -183,9 +183,12 @@ def _heading(beside: Preview, position: tuple[str, ...]) -> tuple[str, ...]:
     for vector in (*_vectors(beside, "direction"), *_vectors(beside, "velocity")):
         if all(axis in vector for axis in axes):
             names = tuple(vector[axis] for axis in axes)
-            heading, points = (np.array([beside[name] for name in group]) for group in (names, position))
+            heading, points = (
+                np.nan_to_num([beside[name] for name in group], posinf=0, neginf=0)
+                for group in (names, position)
+            )
             turned = (np.diff(heading) != 0).any(axis=0)
             far = np.abs(np.diff(points)).max(axis=0) > np.ptp(points, axis=1).max() / 4
-            if 2 * int((turned & far).sum()) > len(turned) or not len(turned):
+            if not len(turned) or (turned.mean() > 0.5 and (turned & far).mean() > 1 / 3):
                 return names
     return ()

@@ -143,6 +143,7 @@ def _recording(
         order = [axis for axis in range(3) if axis != least] + [least] * bool(
             extent[least] > FLAT * extent.max()
         )
+        order = order[:2] if choice.heading else order
         position = position[order]
     names = [choice.position[axis] for axis in order]
     letters = tuple(found.axis if (found := coordinate(name)) else "" for name in names)

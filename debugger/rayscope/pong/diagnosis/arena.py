@@ -64,6 +64,13 @@ class Arena:
     def ends(self, axis: int) -> Ends:
         return next((walls.limits for walls in self.walls if walls.axis == axis), self.lines)
 
+    @property
+    def hidden_paddle(self) -> bool:
+        """No paddle's reach is known, or none at an end where the ball is missed."""
+        known = [bool(paddle and paddle.sure) for paddle in self.paddles]
+        misses = [own is not None and not own.returned.all() for own in self.arrivals]
+        return not any(known) or any(missed > sure for missed, sure in zip(misses, known, strict=True))
+
     def at_paddle(self, along: Floats) -> Mask:
         return (along <= self.open_range[0]) | (along >= self.open_range[1])
 
@@ -100,7 +107,6 @@ def find_arena(contacts: Contacts, options: LogOptions) -> Arena:
                 outside |= depth > THROUGH * stride
 
     served, serves = _serves(contacts, along, open_range, at_paddle | outside)
-    served |= _lands_on(contacts, track.points[:, serves[:50]], lines, walls[0], along)
     guessed = _bricks(contacts, free & ~at_paddle & ~at_wall, lines, along, served)
     if guessed:
         in_obstacle |= _in_boxes(contacts, guessed, 0)
@@ -120,7 +126,7 @@ def find_arena(contacts: Contacts, options: LogOptions) -> Arena:
     touch = np.select(list(touches.values()), list(touches), Touch.NOTHING)
     lone = (touch == Touch.PADDLE) & returns & (contacts.turns[along] == 1) & ~contacts.rests
     arrivals = [
-        None if line is None else find_arrivals(contacts, along, end, line, lone)
+        None if line is None else find_arrivals(contacts, along, end, line, lone, touch == Touch.SERVE)
         for end, line in enumerate(lines)
     ]
     paddles, anchor = find_paddles(contacts, arrivals, walls[0].axis, options)
@@ -194,28 +200,23 @@ def _in_boxes(contacts: Contacts, boxes: tuple[Box, ...], radius: float) -> Mask
 def _serves(
     contacts: Contacts, along: int, open_range: tuple[float, float], out: Mask
 ) -> tuple[Mask, Indices]:
-    """The jumps from where the ball is `out`, and the points from which it is put in play."""
-    place, found = contacts.place[along], contacts.change
-    # The goal may be short of a line that only late returns show. A teleport would keep the velocity.
-    short = np.minimum(place - open_range[0], open_range[1] - place)
+    """The jumps that put a new ball in play, and the points at which those from where it is `out` land."""
+    track, place, found = contacts.flights.track, contacts.place[along], contacts.change
+    landing = track.points[:, contacts.landing]
+    # A push out of a paddle sends the ball back, and does not move it aside.
+    aside = (
+        norm(np.delete(landing - track.points[:, contacts.origin], along, axis=0)) > THROUGH * contacts.stride
+    )
+    served = out & (contacts.jump > 0) & (contacts.far | aside | contacts.rests | ~contacts.flipped[along])
+    # A teleport keeps the velocity. A serve may come from short of a line that only late returns show.
     anew = contacts.far & (contacts.rests | found.turned() | found.gained())
-    out = out | (anew & (short < PADDLE_DEPTH * contacts.flights.track.extent))
-    served = out & (contacts.jump > 0) & (contacts.far | ~contacts.flipped[along] | contacts.rests)
-    return served, np.append(0, contacts.landing[served & contacts.far])
-
-
-def _lands_on(contacts: Contacts, serves: Floats, lines: Ends, walls: Walls, along: int) -> Mask:
-    """Which jumps end at a serve point or in mid-field, as when a match is started again."""
-    track, jumps = contacts.flights.track, np.flatnonzero(contacts.far)
-    if None not in (*lines, *walls.limits):
-        centre = serves[:, :1].copy()
-        centre[along], centre[walls.axis] = np.mean(np.array(lines)), np.mean(np.array(walls.limits))
-        serves = np.hstack([serves, centre])
-    # A game may move the ball once before it logs it.
-    apart = norm(track.points[:, contacts.landing[jumps], None] - serves[:, None]).min(axis=1)
-    lands = np.zeros(len(contacts.far), bool)
-    lands[jumps] = apart <= 1.1 * track.step + track.noise
-    return lands
+    served |= anew & (np.minimum(place - open_range[0], open_range[1] - place) < PADDLE_DEPTH * track.extent)
+    serves = np.append(0, contacts.landing[served & contacts.far])
+    # A match may be started again at any time, from a serve point or from mid-field.
+    middle = [[(typical(at, 0.02) + typical(at, 0.98)) / 2] for at in track.points]
+    spots = np.hstack([track.points[:, serves[:50]], middle])
+    served[anew] |= norm(landing[:, anew, None] - spots[:, None]).min(axis=1) <= THROUGH * track.step
+    return served, serves
 
 
 def _at_things(contacts: Contacts) -> Mask:

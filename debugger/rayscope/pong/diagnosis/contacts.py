@@ -181,7 +181,10 @@ def _measured(track: Track, first: Indices, last: Indices, snapshot: int = 1) ->
     speed = np.maximum(np.maximum(norm(into.value), norm(out.value)), track.step / 10)
     off, took, is_gap = _off_course(track, step, into.value[:, owner], out.value[:, owner], speed[owner])
     jumped = (off > JUMP * speed[owner] + 2 * track.noise) & ~track.cut[step]
-    blind = is_gap & (jumped | (took * speed[owner] > FAR * track.extent))
+    # Where the flight on one side is not known, only a far jump is sure to be one.
+    jumped &= ~cut[owner] | (off > FAR * track.extent)
+    within_reach = took * speed[owner]
+    blind = is_gap & (within_reach > np.where(jumped, track.length[step] / 1.3, FAR * track.extent))
     cut[owner[blind]] = True
     stride, jump, origin, landing = speed * snapshot, np.zeros(len(first)), middle.copy(), middle.copy()
     np.maximum.at(stride, owner, speed[owner] * took * ~(jumped | blind))

@@ -38,6 +38,16 @@ class Game:
         """Speeds can be compared: the log has a time, or its rows are even ticks."""
         return self.track.timed or self.track.jitter < 0.02
 
+    @property
+    def paddles_need(self) -> str:
+        """What it would take to know the paddles' reach."""
+        if len(self.track.points) > 2:
+            return "that is checked in 2D games only"
+        if len(self.track.recording.things) > 1 and not all(self.arena.arrivals):
+            return "declare the paddles and their size"
+        size = "declare their size and anchor"
+        return size if all(self.arena.paddles) else f"log both paddles, and {size}"
+
     def letter(self, axis: int) -> str:
         return self.track.recording.fields.axes[axis]
 

@@ -76,23 +76,23 @@ def paddle_line(contacts: Contacts, axis: int, end: int, among: Mask) -> float |
 
 def paddle_axis(contacts: Contacts, among: Mask, candidates: list[int]) -> int:
     """Weighs what speaks for each: logged paddles, points lost, steered returns, and being the longest."""
-    track, into, out = contacts.flights.track, contacts.into, contacts.out
+    track, into, out, place = contacts.flights.track, contacts.into, contacts.out, contacts.place
     lines = [[wall_line(contacts, axis, end, among) for end in (0, 1)] for axis in range(len(track.points))]
     low, high = np.array(
         [
             [seen if line is None else line for line, seen in zip(own, (at.min(), at.max()), strict=True)]
-            for own, at in zip(lines, contacts.place, strict=True)
+            for own, at in zip(lines, place, strict=True)
         ]
     ).T
     span = np.abs(high - low) + TINY
     # 0 at the end that the ball heads for, and -1 at the other.
-    ahead = (
-        np.where(into.value > 0, contacts.place - high[:, None], low[:, None] - contacts.place)
-        / span[:, None]
-    )
+    ahead = np.where(into.value > 0, place - high[:, None], low[:, None] - place) / span[:, None]
     known = np.array([[line is not None for line in own] for own in lines])
     cornered = (ahead > -0.05) & (np.where(into.value > 0, known[:, 1:], known[:, :1]) | contacts.far)
     noise = into.error + out.error + (into.slip + out.slip + 0.04) * norm(into.value)
+
+    # Paddles are usually on x, so another axis must be clearly longer.
+    longest = int(np.argmax(span * np.where(np.arange(len(span)), 1, 1.1)))
 
     def evidence(axis: int) -> float:
         others = [other for other in range(len(span)) if other != axis]
@@ -107,10 +107,7 @@ def paddle_axis(contacts: Contacts, among: Mask, candidates: list[int]) -> int:
             slides = [other for other, at in thing.position.items() if (np.abs(np.diff(at[:5000])) > 0).any()]
             weight += 100 * (bool(slides) and axis not in slides)
         enclosed = all(None not in lines[other] for other in others)
-        longest = span[axis] * (1.1 if axis == 0 else 1) > max(
-            span[o] * (1.1 if o == 0 else 1) for o in others
-        )
-        return float(weight + 1.5 * (enclosed and longest))
+        return float(weight + 1.5 * (enclosed and axis == longest))
 
     return max(candidates, key=evidence)
 

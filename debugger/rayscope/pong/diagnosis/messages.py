@@ -76,11 +76,8 @@ def play_out(
     recording: Recording, heading: Floats, options: LogOptions
 ) -> tuple[Recording, Messages, LogOptions]:
     """The samples, the messages that they came from, and the options with the walls that were taken."""
-    points, letters = recording.position[:2], recording.fields.axes
-    at_ends = [np.mean(np.abs(at - (at.min() + at.max()) / 2) > 0.48 * np.ptp(at)) for at in points]
-    swapped = (
-        options.walls == letters[0] if options.walls else len(points[0]) > 3 and at_ends[1] > at_ends[0] + 0.2
-    )
+    points, letters = recording.position, recording.fields.axes
+    swapped = options.walls == letters[0] if options.walls else _paddles_on_y(points, heading)
     order = [1, 0] if swapped else [0, 1]
     position, seconds = points[order], np.diff(recording.time)
     paddles = options.paddles or field_ends(options, points, order[0])
@@ -98,8 +95,23 @@ def play_out(
     taken = f"the walls were taken to be at {letters[order[1]]} = {figure(limits[0])} and {figure(limits[1])}"
     warnings = (f"{taken}; give the field and radius, or the limits, to be sure",) * (limits != declared)
     played, messages = _played(recording, replace(messages, limits=limits), same_ball, order)
-    taken_options = {"walls": letters[order[1]], "limits": limits, "wall_rule": None, "speed": None}
+    taken_options = {
+        "walls": options.walls or letters[order[1]],
+        "limits": limits,
+        "wall_rule": None,
+        "speed": None,
+    }
     return replace(played, warnings=warnings), messages, structs.replace(options, **taken_options)
+
+
+def _paddles_on_y(points: Floats, heading: Floats) -> bool:
+    """A paddle's message is at an end of its axis, and reverses it. One that just mirrors may be a wall's."""
+    steered = norm(np.diff(np.abs(heading))) > 0.01 * norm(heading[:, 1:])
+    own = steered if steered.sum() > 2 else np.ones_like(steered)
+    middle, span = (points.min(axis=1) + points.max(axis=1))[:, None] / 2, np.ptp(points, axis=1)[:, None]
+    signs = (np.abs(points - middle) > 0.48 * span)[:, 1:] & (heading[:, 1:] * heading[:, :-1] < 0)
+    on_x, on_y = (signs & own).sum(axis=1)
+    return bool(on_y > on_x + max(own.sum() / 5, 1))
 
 
 def _velocity(position: Floats, heading: Floats, seconds: Floats, speed: float | None) -> tuple[Floats, bool]:
@@ -110,16 +122,17 @@ def _velocity(position: Floats, heading: Floats, seconds: Floats, speed: float |
     # What each heading must be multiplied by to bring the ball to the next message on time.
     needed = np.diff(position[0]) / (heading[0, :-1] * seconds + TINY)
     valid = (needed > 0) & (seconds > 0) & (np.abs(heading[0, :-1]) > 1e-3 * size[:-1])
+    # A flight that ends in a serve from mid-field tells nothing.
+    valid &= np.abs(position[0, 1:] - (position[0].min() + position[0].max()) / 2) > np.ptp(position[0]) / 500
     usual = typical(needed[valid]) or 1.0
     if np.abs(size - 1).max() > 0.02:
         # A speed may be per tick or per millisecond. One that is nearly per second is that, or a fault.
         return heading * (1 if 1 / 3 < usual < 3 else usual), True
     steady = np.abs(needed[valid] / usual - 1) < 0.03
-    if not len(steady) or steady.mean() > 0.6:
+    if not len(steady) or steady.mean() > 0.75:
         return heading * usual, True
-    # The ball speeds up, so each flight tells its own speed, unless it ends in a serve.
-    crosses = valid & (np.abs(position[0, 1:] - position[0].mean()) > np.ptp(position[0]) / 4)
-    own = np.flatnonzero(crosses if crosses.any() else valid)
+    # The ball speeds up, so each flight tells its own speed.
+    own = np.flatnonzero(valid)
     latest = own[np.maximum(np.searchsorted(own, np.arange(len(size)), side="right") - 1, 0)]
     return heading * needed[latest], False
 
@@ -173,20 +186,18 @@ def _played(
     flown = np.maximum(np.where(joins, to_next, np.minimum(to_next, to_paddle)), 0)
     # Enough samples to show each bounce, however fast the ball is.
     rate = max(ROWS_PER_SECOND, 20 * typical(norm(messages.velocity), 0.9) / float(np.ptp(messages.limits)))
-    sizes = np.maximum(np.ceil(flown * min(rate, MOST_SAMPLES / max(float(flown.sum()), 1))), 1).astype(
-        np.intp
-    )
+    rate = min(rate, min(MOST_SAMPLES, 3000 * len(flown)) / max(float(flown.sum()), 1))
+    sizes = np.maximum(np.ceil(flown * rate), 1).astype(np.intp)
     count, message = spread(np.zeros_like(sizes), sizes + ~joins)
     share = count / sizes[message]
     position = messages.position[:, message] + messages.velocity[:, message] * flown[message] * share
     position[1] = np.where(count > 0, fold(position[1], *messages.limits), position[1])
     lasts = np.where(has_next, np.minimum(np.append(messages.seconds, 0), flown), flown)
     starts, column = np.flatnonzero(count == 0), recording.column
-    # A message tells where the paddles are at its own instant, which ends the flight before it.
-    nearest = message + ((share > 0.5) & has_next[message])
+    # A message tells where the paddles are at its own instant, which ends a flight that it goes on from.
+    nearest = np.where(share <= 0.5, message, np.where(joins[message], message + 1, -1))
     played = replace(
         recording,
-        fields=replace(recording.fields, axes=recording.fields.axes[:2]),
         time=recording.time[message] + lasts[message] * share * (1 - 1e-6),
         position=position[order],
         lines=recording.lines[message],
@@ -194,7 +205,9 @@ def _played(
         lost=tuple((int(np.searchsorted(message, at, "right")) - 1, a, b) for at, a, b in recording.lost),
         heading=None,
         things=tuple(
-            replace(thing, position={axis: at[nearest] for axis, at in thing.position.items() if axis < 2})
+            replace(
+                thing, position={axis: np.append(at, np.nan)[nearest] for axis, at in thing.position.items()}
+            )
             for thing in recording.things
         ),
         prediction=None if recording.prediction is None else recording.prediction[message],

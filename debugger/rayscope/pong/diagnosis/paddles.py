@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from rayscope.pong.diagnosis.arrays import count_within, runs, typical
+from rayscope.pong.diagnosis.arrays import count_within, norm, runs, typical
 from rayscope.pong.diagnosis.contacts import SIDES, Contacts
 from rayscope.pong.diagnosis.lines import THROUGH
 from rayscope.pong.diagnosis.track import Track
@@ -55,18 +55,23 @@ class Paddle:
         return (low <= self.least) & (self.most <= high)
 
 
-def find_arrivals(contacts: Contacts, along: int, end: int, line: float, returns: Mask) -> Arrivals:
-    track = contacts.flights.track
-    depth = SIDES[end] * (track.points[along] - line)
-    reversals = contacts.turned[along, contacts.reversing(along, end)]
-    start, stop = runs(depth > 0)
+def find_arrivals(
+    contacts: Contacts, along: int, end: int, line: float, returns: Mask, served: Mask
+) -> Arrivals:
+    track, side = contacts.flights.track, SIDES[end]
+    depth, lost = side * (track.points[along] - line), contacts.origin[served]
+    past = depth > 0
+    # A game may serve in the very tick of the miss, so that no row shows the ball past the line.
+    past[lost] |= depth[lost] + side * contacts.into.value[along, served] > -track.step / 2
+    start, stop = runs(past)
     # A miss ends in a serve or flies well past. Otherwise the log is just cut off.
-    jumps = contacts.origin[contacts.far | ((contacts.jump > 0) & ~contacts.cut)]
-    gone = (count_within(jumps, start, stop - 1) > 0) | (depth[stop - 1] > THROUGH * track.step)
-    flew_in = (start > 1) & (count_within(jumps, start - 2, start - 1) == 0)
-    flew_in &= count_within(np.flatnonzero(track.cut), start - 2, start - 1) == 0
+    gone = (count_within(lost, start, stop - 1) > 0) | (depth[stop - 1] > THROUGH * track.step)
+    flew_in = count_within(contacts.put, start - 1, start) == 0
+    reversals = contacts.turned[along, contacts.reversing(along, end) & ~served]
     missed = gone & flew_in & (count_within(reversals, start - 1, stop) == 0)
     start, stop = start[missed], stop[missed]
+    # A ball that comes back from well behind the paddle may have been served, and not returned.
+    returns = returns & (side * (contacts.place[along] - line) < THROUGH * norm(contacts.into.value))
     # The paddle's face may be half a step before the line, which is where the ball turns.
     early = depth[start - 1] > (depth[start - 1] - depth[start]) / 2
     turn = contacts.turned[along, returns & contacts.reversing(along, end)]
@@ -95,16 +100,21 @@ def find_paddles(
         for own in arrivals
     ]
 
+    ends = np.sort(contacts.place[1 - across])[[0, -1]]
+
     def misfit(pair: tuple[Paddle | None, ...]) -> float:
-        """Least where each paddle is near the ball when it returns it, and elsewhere when it misses."""
+        """By name, or else by place, or else by being near the ball at returns and away at misses."""
         order = [things.index(each.thing) for each in pair if each]
         total = 0.05 * (order != sorted(order)) + 100 * (len(set(order)) < len(order))
         for end, each in enumerate(pair):
             if each and each.thing.end is not None:
                 total += -10 if each.thing.end == end else 100
+            elif each and 1 - across in each.thing.position:
+                total += abs(typical(each.thing.position[1 - across]) - ends[end]) / track.extent * 20 - 10
             elif each and (seen := _returned([each])):
                 passed = float(np.mean(each.within(seen) & ~each.arrivals.returned))
-                total += (seen[1] - seen[0]) / height - LONGEST_PADDLE + passed / 2
+                scatter = typical(np.abs(_offsets([each], returned=True).mean(axis=0) - _middle([each])))
+                total += 4 * scatter / height - LONGEST_PADDLE + passed / 2
         return total
 
     paddles = min(product(*rivals), key=misfit)
@@ -117,8 +127,10 @@ def find_paddles(
         return list(paddles), None
     low, high = (0.0, size) if anchor == "top" else (-size / 2, size / 2)
     # Some games test only the ball's centre, so its radius counts once a return has shown that it does.
+    # A ball that grazes the very edge may fairly be missed.
     lowest, highest = seen or (low, high)
-    sure = lowest if 0 < low - lowest <= radius else low, highest if 0 < highest - high <= radius else high
+    lowest = lowest if 0 < low - lowest <= radius else low
+    sure = lowest + size / 20, (highest if 0 < highest - high <= radius else high) - size / 20
     # Others log the ball's corner, which is a radius off.
     reach = low - 2 * radius, high + radius
     return [each and replace(each, sure=sure, reach=reach, edges=(low, high)) for each in paddles], anchor
@@ -135,8 +147,16 @@ def _paddle(track: Track, thing: Thing, arrivals: Arrivals, across: int, height:
     offsets = ball - position[rows]
     # A game may test the ball against the paddle of the tick before or after. That doubt is capped,
     # since a paddle that follows a very fast ball is in its way at every row.
-    following = track.sample[near + (near < arrivals.last + arrivals.returned)]
-    crossed = np.vstack([offsets, ball[1:] - position[rows[:-1]], ball - position[following]])
+    following = track.sample[np.minimum(near + 1, len(track.length))]
+    ahead = ball[2] + (ball[2] - ball[1]) * ~arrivals.returned
+    crossed = np.vstack(
+        [
+            offsets,
+            ball[1:] - position[rows[:-1]],
+            ball - position[following],
+            [ahead - position[following[2]]],
+        ]
+    )
     crossed = crossed.clip(offsets.min(axis=0) - height / 30, offsets.max(axis=0) + height / 30)
     least, most = crossed.min(axis=0) - track.noise / 2, crossed.max(axis=0) + track.noise / 2
     return Paddle(thing, position, arrivals, least, most)
@@ -178,4 +198,5 @@ def _learnt(paddle: Paddle, both: list[Paddle], height: float) -> Paddle:
     sure = max(pooled[0], low - (high - low) / 4), min(pooled[1], high + (high - low) / 4)
     if not 0 < sure[1] - sure[0] < LONGEST_PADDLE * height:
         return paddle
-    return replace(paddle, sure=sure, reach=(middle - second, middle + second), edges=sure)
+    # The middle of the returns need not be the paddle's, so a return must be well beyond two misses.
+    return replace(paddle, sure=sure, reach=(middle - 1.4 * second, middle + 1.4 * second), edges=sure)

@@ -5,13 +5,13 @@ from typing import Any
 
 import msgspec
 import numpy as np
-from msgspec import UNSET, Struct, UnsetType, structs
+from msgspec import UNSET, Struct, UnsetType
 
 from rayscope.findings import Finding, Unchecked
 from rayscope.pong.diagnosis.flights import Motion
 from rayscope.pong.diagnosis.game import Game
-from rayscope.pong.recording import Ends, Floats, LogOptions, Recording, TimeUnit, WallRule
-from rayscope.values import rounded
+from rayscope.pong.recording import Ends, Floats, Recording, TimeUnit, WallRule
+from rayscope.values import decimals_for, rounded
 
 
 class LogFinding(Finding, frozen=True, kw_only=True):
@@ -94,12 +94,14 @@ class LogAnalysis:
     def acceleration(self) -> tuple[float, ...]:
         """Per second², for each axis in the order of their letters."""
         usual = self.game.flights.usual / self.game.track.tick**2 * self.fits
-        return tuple(
-            rounded(usual[axis], 4) + 0.0 for axis in sorted(range(len(usual)), key=self.game.letter)
-        )
+        decimals, axes = decimals_for(np.abs(usual).max(), 4), sorted(range(len(usual)), key=self.game.letter)
+        return tuple(round(float(usual[axis]), decimals) + 0.0 for axis in axes)
 
     def declared(self) -> dict[str, Any]:
-        """The arena as it was understood, as the keys of `LogOptions` that declare it."""
+        """The arena as it was understood, as the keys of `LogOptions` that declare it.
+
+        With these, a slice of the log is judged as the whole was.
+        """
         arena, given = self.game.arena, self.game.options
         walls, edges = arena.walls[0], [paddle.edges for paddle in arena.paddles if paddle and paddle.edges]
         is_plain = bool(walls.fitting) and walls.keeps == (1, 1) and not self.game.messages
@@ -117,10 +119,6 @@ class LogAnalysis:
             anchor, size = ("top", high) if low + high > high / 2 else ("centre", 2 * max(high, -low))
             found |= {"paddle_size": rounded(size), "paddle_anchor": anchor}
         return {key: value for key, value in found.items() if value is not None and self.fits}
-
-    def declaring(self, options: LogOptions) -> LogOptions:
-        """With the arena declared, so that a slice of the log is judged as the whole was."""
-        return structs.replace(options, **self.declared())
 
 
 @dataclass(frozen=True, eq=False)

@@ -206,7 +206,7 @@ def _keeps(contacts: Contacts, axis: int, bounces: Bounces) -> tuple[float, floa
     for part in ([axis], [other for other in range(len(into)) if other != axis]):
         old = norm(into[part]) + TINY
         ratio, doubt = norm(out[part]) / old, error / old + slip + 0.01
-        walls = [(bounces.end == end) & (doubt < 0.2) for end in (0, 1)]
+        walls = [(bounces.end == end) & (doubt < 0.2) & (old > norm(into) / 20) for end in (0, 1)]
         usual = [
             typical(ratio[own]) if abs(typical(ratio[own]) - 1) > typical(doubt[own]) else 1.0
             for own in walls

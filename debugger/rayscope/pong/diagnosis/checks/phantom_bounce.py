@@ -43,11 +43,10 @@ def _in_open_flight(game: Game) -> Verdicts:
 
 def _out_of_reach(game: Game) -> Verdicts:
     declared = game.arena.anchor is not None
-    if not declared:
-        need = (
-            "declare their size" if any(game.arena.paddles) else "log their positions and declare their size"
+    if not declared or game.arena.hidden_paddle:
+        yield Unchecked(
+            "phantom_bounce", f"paddles that always reach too far look right; {game.paddles_need}"
         )
-        yield Unchecked("phantom_bounce", f"paddles that always reach too far look right; {need}")
     for paddle in game.arena.paddles:
         if paddle is None or paddle.reach is None or paddle.edges is None:
             continue

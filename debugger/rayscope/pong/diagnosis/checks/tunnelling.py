@@ -107,13 +107,14 @@ def _staying_out(game: Game, end: int) -> Verdicts:
 
 def _through_paddles(game: Game) -> Verdicts:
     arena = game.arena
-    if not any(paddle and paddle.sure for paddle in arena.paddles):
-        need = "declare their size and anchor" if any(arena.paddles) else "log their positions, in a 2D game"
-        yield Unchecked("tunnelling", f"a ball that passes through a paddle looks like a miss; {need}")
+    if arena.hidden_paddle:
+        yield Unchecked(
+            "tunnelling", f"a ball that passes through a paddle looks like a miss; {game.paddles_need}"
+        )
     for paddle, line in zip(arena.paddles, arena.lines, strict=True):
         if paddle is None or paddle.sure is None or line is None:
             continue
-        arrivals, (low, high) = paddle.arrivals, paddle.sure
+        arrivals, (low, high) = paddle.arrivals, paddle.edges or paddle.sure
         for index in np.flatnonzero(paddle.within(paddle.sure) & ~arrivals.returned):
             first = int(arrivals.point[index])
             position = paddle.position[game.track.sample[first]]
