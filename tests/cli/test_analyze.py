@@ -66,7 +66,7 @@ def test_bad_input_exits_with_2(cli, tmp_path):
 
 
 def test_no_findings_comes_with_what_was_checked_and_strict_fails_on_the_rest(cli, tmp_path):
-    rows = (",".join(map(str, row)) for row in play(Game(rows=3000, run_out=30)).rows)
+    rows = (",".join(map(str, row)) for row in play(Game(rows=3000, run_out=30, back_wall=True)).rows)
     (log := tmp_path / "game.csv").write_text("\n".join(["t,x,y,right_paddle_y", *rows, ""]))
     text = cli("analyze", log).stdout
     assert "Checked: not_finite, time_reversal, stuck" in text

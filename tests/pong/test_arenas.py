@@ -45,6 +45,10 @@ def test_the_acceleration_is_per_second_squared():
     assert diagnosed(table(box(force=FORCES["speeding up"]))).acceleration == pytest.approx((20, 20), abs=1)
 
 
+def test_the_ideal_ball_speeds_up_with_the_logged_one():
+    assert np.median(view_of(diagnosed(table(box(force=FORCES["speeding up"])))).distance) < 0.5
+
+
 def test_a_ball_that_comes_to_rest_on_the_floor_is_not_stuck():
     rows = box(force=lambda ball: (0, 900), keeps=0.7)
     assert sum(abs(y - 400) < 0.5 for _, _, y in rows) > 100

@@ -101,20 +101,12 @@ def test_a_paddle_that_always_reaches_too_far_needs_its_size(anchor, edge):
 
 
 def test_a_serve_from_the_paddle_that_missed_is_no_return():
-    log = play(Game(rows=6000, run_out=30, misses=0.5))
-    rows = np.array(log.rows)
-    missed = np.flatnonzero((rows[:-1, 1] > 420) & (rows[1:, 1] == 200))
-    assert len(missed) > 3
-    # The ball comes back from the paddle's line, a little aside, to where the serve was logged.
-    for at in missed[::-1]:
-        way_back = np.linspace([400, rows[at, 2] + 25], rows[at + 1, 1:3], 50, endpoint=False)
-        rows = np.insert(
-            rows, at + 1, np.column_stack([np.zeros(50), way_back, np.full(50, rows[at, 3])]), axis=0
-        )
-    log.rows = [(tick / 60, *row[1:]) for tick, row in enumerate(rows)]
-    paddle = log.diagnosed(paddle=True, paddle_size=PADDLE, paddle_anchor="centre").game.arena.paddles[1]
-    assert np.count_nonzero(~paddle.arrivals.returned) == len(missed)
-    assert paddle.within(paddle.reach)[paddle.arrivals.returned].all()
+    points = [(200 + 4 * tick, 100) for tick in range(58)] + [
+        (400 - 4 * tick, 130 + tick) for tick in range(50)
+    ]
+    text = table([(tick / 60, *point, 250) for tick, point in enumerate(points)], "t,x,y,right_y")
+    diagnosis = diagnosed(text, paddles=(0, 400), paddle_size=60, paddle_anchor="centre")
+    assert (diagnosis.findings, diagnosis.game.arena.paddles[1].arrivals.returned.tolist()) == ((), [False])
 
 
 @pytest.mark.parametrize(("paddle", "findings"), [(150, [("tunnelling", 51)]), (50, [])])

@@ -96,9 +96,13 @@ def view_of(log: LogAnalysis, ball: int = 0, across: int | None = None) -> View:
     since = clock - np.repeat(clock[anchor], sizes)
     # A bounce between the start of a leg and its first flight has mirrored that flight already.
     mirrored = np.where(np.isclose(unfolded[anchor], height[anchor]), 1, -1)
+    velocity = contacts.out.value[list(axes)][:, launch] * [np.ones_like(mirrored), mirrored]
+    # A ball that speeds up along its way does so through every tile.
+    gain = game.flights.usual[list(axes), None] * (game.flights.motion == "speeding up") * np.sign(velocity)
     ideal_along, ideal_unfolded = (
-        np.repeat(values[anchor], sizes) + np.repeat(contacts.out.value[axis, launch] * way, sizes) * since
-        for values, axis, way in ((along, axes[0], 1), (unfolded, axes[1], mirrored))
+        np.repeat(values[anchor], sizes)
+        + (np.repeat(pace, sizes) + np.repeat(more / 2, sizes) * since) * since
+        for values, pace, more in zip((along, unfolded), velocity, gain, strict=True)
     )
     if (messages := game.messages) is not None:
         # A message that is astray should have started where the last flight ended.
