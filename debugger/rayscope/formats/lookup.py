@@ -3,6 +3,14 @@
 import os
 from pathlib import Path
 
+from rayscope.errors import InputError
+
+
+def refuse_pointer(data: bytes) -> None:
+    """A clone made without Git LFS has a few lines of text in the place of each large file."""
+    if data.startswith(b"version https://git-lfs"):
+        raise InputError("this is only Git LFS's pointer to the file; get it with git lfs pull")
+
 
 class Finder:
     """Matches names in any letter case. It lists each folder once, so it serves one reading."""

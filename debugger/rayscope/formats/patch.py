@@ -17,6 +17,7 @@ Stored = float | bool | str | Vec3 | None
 """A value as its file stores it. None: it is not there."""
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
+_CONTEXT = 3
 _BYTE_ORDER_MARK = "\ufeff"
 _UNMARKED = {
     "utf-8-sig": ["utf-8"],
@@ -51,6 +52,8 @@ class Patch:
     encoding: str
     listing: Callable[[bytes], list[str]] | None = None
     """For a binary file: the values that may change, as lines to read."""
+    section: Callable[[int], str] | None = None
+    """For a file whose lines do not tell: what the line of that number belongs to."""
 
     def _lines(self, data: bytes) -> list[str]:
         if self.listing:
@@ -61,7 +64,12 @@ class Patch:
     def diff(self) -> str:
         """A unified diff to read, whatever the file's encoding and line ends."""
         before, after, name = self._lines(self.before), self._lines(self.after), str(self.path)
-        return "".join(f"{line}\n" for line in difflib.unified_diff(before, after, name, name, lineterm=""))
+        lines = difflib.unified_diff(before, after, name, name, n=_CONTEXT, lineterm="")
+        return "".join(f"{self._titled(line)}\n" for line in lines)
+
+    def _titled(self, line: str) -> str:
+        hunk = self.section and re.match(r"@@ -(\d+)", line)
+        return f"{line} {self.section(int(hunk[1]) + _CONTEXT)}".rstrip() if self.section and hunk else line
 
 
 def _exact_encoding(source: TextFile) -> tuple[str, bytes]:

@@ -1,17 +1,31 @@
 """Binary FBX 7 files: their nodes, meshes and animations."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
 from rayscope.formats.asset import Asset
 from rayscope.formats.fbx.clips import read_clips
 from rayscope.formats.fbx.document import Document
 from rayscope.formats.fbx.meshes import Meshes
-from rayscope.formats.fbx.nodes import Nodes
+from rayscope.formats.fbx.nodes import NO_BONES, Nodes, file_axes
 from rayscope.formats.files import digest, read_bytes
 from rayscope.formats.model_file import ModelFile
+from rayscope.geometry.transforms import Floats
 
 
-def open_fbx(path: Path, encoding: str | None = None) -> ModelFile:
+@dataclass(frozen=True, eq=False)
+class FbxFile(ModelFile):
+    """With what an engine's importer needs beyond the tree."""
+
+    axes: Floats
+    """(3, 3): as rows, the directions that the file calls sideways, up and front."""
+    pivots: Floats
+    """(nodes, 3): the point in its own space that each node turns about."""
+    has_bones: bool
+    """Otherwise the tree takes every node as one."""
+
+
+def open_fbx(path: Path, encoding: str | None = None) -> FbxFile:
     data = read_bytes(path)
     document = Document(data, encoding)
     warnings: list[str] = []
@@ -24,7 +38,8 @@ def open_fbx(path: Path, encoding: str | None = None) -> ModelFile:
     meshes = Meshes(nodes)
     parts = meshes.parts(warnings)
     clips = read_clips(path, document, nodes, meshes.skeleton, warnings)
-    return ModelFile.of(nodes.tree, meshes.skeleton, parts, clips, warnings, {path: digest(data)})
+    asset = ModelFile.of(nodes.tree, meshes.skeleton, parts, clips, warnings, {path: digest(data)}).asset
+    return FbxFile(asset, nodes.tree, file_axes(document), nodes.pivots, NO_BONES not in warnings)
 
 
 def read_fbx(path: Path, encoding: str | None = None) -> Asset:

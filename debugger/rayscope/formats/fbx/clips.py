@@ -1,10 +1,12 @@
 """The animation stacks of an FBX file, which are also called takes."""
 
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rayscope.errors import InputError
 from rayscope.formats.fbx.curves import Curves
@@ -23,6 +25,14 @@ _RATES = dict(
 _CHANNELS = {name.encode(): place for place, name in enumerate(CHANNELS)}
 _AXES = {b"d|X": 0, b"d|Y": 1, b"d|Z": 2}
 _LATEST_TICK = 2.0**63
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Take(Clip):
+    start: float
+    """The second of the file's own timeline at which it begins."""
+    keyed: NDArray[np.bool_]
+    """(nodes, 3): which positions, turns and scales have keys."""
 
 
 class _Layer:
@@ -45,6 +55,14 @@ class _Layer:
             if curve.kind == "AnimationCurve" and axis in _AXES
         }
         self.moves = bool(self._keyed)
+
+    @cached_property
+    def keyed(self) -> NDArray[np.bool_]:
+        places = self._nodes.tree.places
+        keyed = np.zeros((len(places), len(CHANNELS)), bool)
+        for node, channel, _ in self._keyed:
+            keyed[places[node], channel] = True
+        return keyed
 
     @cached_property
     def _unkeyed(self) -> Floats:
@@ -94,9 +112,8 @@ def _clip(
         except InputError as error:
             raise InputError(f"the clip {quoted(name)} is damaged: {error.cause}", path) from None
 
-    return Clip(
-        name, float(rate) if rate > 0 else DEFAULT_RATE, stop - start, skeleton.names, sample, skeleton
-    )
+    rate = float(rate) if rate > 0 else DEFAULT_RATE
+    return Take(name, rate, stop - start, skeleton.names, sample, skeleton, start=start, keyed=layer.keyed)
 
 
 def read_clips(

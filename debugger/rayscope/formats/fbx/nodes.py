@@ -11,6 +11,8 @@ from rayscope.rig.skeleton import Axis, depth_levels
 CHANNELS = ("Lcl Translation", "Lcl Rotation", "Lcl Scaling")
 """The properties that clips drive."""
 
+NO_BONES = "it has no bones, so every node is taken as one"
+
 _BONES = ("LimbNode", "Limb", "Root")
 _ORDERS = np.array([(0, 1, 2), (0, 2, 1), (1, 2, 0), (1, 0, 2), (2, 0, 1), (2, 1, 0)])
 """By `RotationOrder`, the axes in the order in which they turn."""
@@ -32,6 +34,18 @@ def clusters(geometry: Object) -> list[tuple[Object, Object]]:
     skins = geometry.linked("Deformer", "Skin")[:1]
     found = (cluster for skin in skins for cluster in skin.linked("Deformer", "Cluster"))
     return [(cluster, bone) for cluster in found for bone in cluster.linked("Model")[:1]]
+
+
+def file_axes(document: Document) -> Floats:
+    settings = document.settings
+    axes = floats(
+        [
+            np.eye(3)[int(settings.number(name, usual)) % 3]
+            * (-1 if settings.number(f"{name}Sign", 1) < 0 else 1)
+            for usual, name in enumerate(("CoordAxis", "UpAxis", "FrontAxis"))
+        ]
+    )
+    return axes if np.linalg.det(axes) else np.eye(3)
 
 
 class Nodes:
@@ -59,9 +73,9 @@ class Nodes:
         self._orders = np.where(active & (orders > 0) & (orders < len(_ORDERS)), orders, 0).astype(np.intp)
         self._before = _turns(self._vectors("PreRotation") * active[:, None])
         self._after = _turns(self._vectors("PostRotation") * active[:, None]).swapaxes(1, 2)
-        turn_pivot, self._scale_pivot = self._vectors("RotationPivot"), self._vectors("ScalingPivot")
-        self._outer = self._vectors("RotationOffset") + turn_pivot
-        self._inner = self._vectors("ScalingOffset") + self._scale_pivot - turn_pivot
+        self.pivots, self._scale_pivot = self._vectors("RotationPivot"), self._vectors("ScalingPivot")
+        self._outer = self._vectors("RotationOffset") + self.pivots
+        self._inner = self._vectors("ScalingOffset") + self._scale_pivot - self.pivots
         self._inherits = self._numbers("InheritType", _PLAIN)
         self.geometric = affine(
             self._vectors("GeometricTranslation"),
@@ -73,7 +87,7 @@ class Nodes:
         weighted = {bone for each in set(self.geometries.values()) for _, bone in clusters(each)}
         bones = [node for node, model in enumerate(models) if model.subtype in _BONES or model in weighted]
         if not bones:
-            warnings.append("it has no bones, so every node is taken as one")
+            warnings.append(NO_BONES)
         settings = document.settings
         self.tree = NodeTree(
             names=tuple(model.name or f"node {node}" for node, model in enumerate(models)),

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from rayscope.errors import InputError
 from rayscope.formats.files import MEGABYTE
+from rayscope.formats.lookup import refuse_pointer
 from rayscope.geometry.transforms import Floats, Indices, floats
 from rayscope.values import LARGEST
 
@@ -52,6 +53,7 @@ class File:
         if not data.startswith(_MAGIC):
             if b"FBX" in data[:4096].replace(b"\0", b"") and not data.startswith(_MAGIC[:7]):
                 raise InputError("this is ASCII FBX, which is not read; export it again as binary FBX")
+            refuse_pointer(data)
             raise InputError("this is not a binary FBX file")
         if len(data) < _FIRST_RECORD:
             raise _damaged(len(data))

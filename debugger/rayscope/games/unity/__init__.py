@@ -1,4 +1,4 @@
 """Unity."""
 
-READERS: dict[str, str] = {}
-EDITABLE: tuple[str, ...] = ()
+READERS = {".prefab": f"{__name__}.prefab:read_prefab"}
+EDITABLE = (".prefab",)

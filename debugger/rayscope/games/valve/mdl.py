@@ -5,6 +5,7 @@ from pathlib import Path
 from rayscope.errors import InputError
 from rayscope.formats.asset import Asset
 from rayscope.formats.files import read_bytes
+from rayscope.formats.lookup import refuse_pointer
 from rayscope.games.valve.mdl_bytes import ModelBytes
 from rayscope.games.valve.mdl_goldsrc import read_goldsrc
 from rayscope.games.valve.mdl_source import read_source
@@ -14,12 +15,12 @@ _NOT_READ = {
     b"IDSQ": "it holds only sequences; open the model that it belongs to, whose name lacks the number",
     b"IDPO": "this is a Quake model, not one of GoldSrc or Source",
     b"TSDI": "this is a console's big-endian model, which is not read",
-    b"version https://git-lfs": "this is only Git LFS's pointer to the model; fetch it with git lfs pull",
 }
 
 
 def read_mdl(path: Path, encoding: str | None = None) -> Asset:
     data = read_bytes(path)
+    refuse_pointer(data)
     if not data.startswith(b"IDST"):
         causes = (cause for start, cause in _NOT_READ.items() if data.startswith(start))
         raise InputError(next(causes, "this is not a GoldSrc or Source model"))
