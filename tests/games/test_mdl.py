@@ -12,7 +12,7 @@ from rayscope.games.registry import read_asset
 from rayscope.scene import saving_back
 from tests.formats.rig_texts import write
 from tests.formats.test_mesh_mutations import mutated
-from tests.games.mdl_files import goldsrc, sequence_file, source
+from tests.games.mdl_files import BOXES, goldsrc, sequence_file, source
 from tests.games.saving import opened, saved
 
 HALF = 0.5**0.5
@@ -103,6 +103,13 @@ def test_source_has_angles_and_capsules_only_in_its_last_version(tmp_path, versi
 def test_refusals(tmp_path, data, cause):
     with pytest.raises(InputError, match=f"a.mdl: .*{cause}"):
         read_asset(write(tmp_path, "a.mdl", data))
+
+
+def test_the_shield_is_no_part_of_a_player(tmp_path):
+    setup = opened(write(tmp_path, "a.mdl", goldsrc([*BOXES * 10, (1, 8, (0, 0, 0), (9, 9, 1))])))
+    assert [(each.name, len(each.zones)) for each in setup.zone_sets] == [("default", 20), ("shield", 21)]
+    assert setup.zone_sets[1].zones[-1].type == "none"
+    assert "shield" in setup.warnings[-1]
 
 
 def test_a_save_changes_only_the_values_and_can_be_undone(model):

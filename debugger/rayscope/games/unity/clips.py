@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,6 +43,12 @@ class _Binding:
         by_name: dict[str, list[int]] = {}
         for node in hierarchy.tree.places:
             by_name.setdefault(names[node], []).append(node)
+        tops = {
+            _bare(each.names[node])
+            for each in hierarchy.models
+            for node, above in enumerate(each.parents)
+            if above == each.root
+        }
         pairs: dict[int, int] = {}
         named: set[int] = set()
         for track, source in enumerate(model.placed.tolist()):
@@ -49,7 +56,7 @@ class _Binding:
             for node in by_name.get(_bare(model.names[source]), []) if above >= 0 else ():
                 named.add(node)
                 if (parent := hierarchy.parents[node]) >= 0 and (
-                    is_own or hierarchy.has(parent, ANIMATOR)
+                    names[node] in tops or is_own or hierarchy.has(parent, ANIMATOR)
                     if above == model.root
                     else names[parent] == _bare(model.names[above])
                 ):
@@ -142,19 +149,19 @@ class Clips:
         models: dict[Model, None] = {}
         lost = 0
         # The list grows as controllers name their clips and each other.
-        for place, guid in enumerate(guids):
+        for guid in islice(guids, MOST_FILES):
             try:
-                if place >= MOST_FILES:
-                    lost += 1
-                elif (path := self._prefab.project.file(guid)) and path.suffix.lower() in _CONTROLLERS:
+                if (path := self._prefab.project.file(guid)) and path.suffix.lower() in _CONTROLLERS:
                     guids[:] = dict.fromkeys([*guids, *_PLAYED.findall(self._prefab.read(path).text)])
                 else:
                     models[self._prefab.model(guid)] = None
             except InputError:
                 lost += 1
         if lost:
-            cause = f"only clips in binary FBX files of the project are read, from {MOST_FILES} files at most"
+            files = counted(lost, "file")
+            self.warnings.append(f"left out {files} of its animators: only the project's FBX clips are read")
+        if guids[MOST_FILES:]:
             self.warnings.append(
-                f"its animators play {counted(lost, 'file')} that could not be used: {cause}"
+                f"its animators play more than {MOST_FILES} files, and the rest are left out"
             )
         return models

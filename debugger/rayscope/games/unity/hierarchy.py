@@ -75,9 +75,18 @@ class Hierarchy:
 
         self.models: dict[Model, None] = {}
         """Those that it has its bones from."""
-        self.rigged = self._one_body(self._rigged())
+        rigged = self._rigged()
+        tops: list[int] = []
+        """The topmost of those that each node is or hangs from, or -1."""
+        for node, parent in enumerate(self.parents):
+            top = tops[parent] if parent >= 0 else -1
+            tops.append(node if top < 0 and node in rigged else top)
+        body = self._one_body(tops)
+        self.rigged = {node for node in rigged if tops[node] in body}
         """The bones of its skins and models."""
-        bones = sorted(self.rigged.union(self._joints()))
+        self.copied = [node for node, top in enumerate(tops) if top >= 0 and top not in body]
+        """The nodes of a second copy of the skeleton."""
+        bones = sorted(self.rigged.union(self._joints(tops)))
         self.mounts: list[int] = []
         """The nearest bone, from the node itself upwards."""
         chosen = set(bones)
@@ -150,29 +159,24 @@ class Hierarchy:
                 rigged.add(node)
         return rigged
 
-    def _one_body(self, rigged: set[int]) -> set[int]:
+    def _one_body(self, tops: list[int]) -> set[int]:
         """An active ragdoll has two copies of its skeleton. The one with the physics is the body."""
-        tops: list[int] = []
-        for node, parent in enumerate(self.parents):
-            above = tops[parent] if parent >= 0 else -1
-            tops.append(node if above < 0 and node in rigged else above)
         physical = {top for node, top in enumerate(tops) if self.has(node, RIGIDBODY, *COLLIDERS)} - {-1}
         kept, names = set(physical), {self.holders[top].name for top in physical}
         for top in sorted({*tops} - {-1}):
             if self.holders[top].name not in names:
                 kept.add(top)
                 names.add(self.holders[top].name)
-        self._under_rig = [top >= 0 for top in tops]
-        return {node for node in rigged if tops[node] in kept}
+        return kept
 
-    def _joints(self) -> Iterator[int]:
+    def _joints(self, tops: list[int]) -> Iterator[int]:
         """The other bones. No collider decides this, so a scene's zones keep their bones through any save."""
         for node, parent in enumerate(self.parents):
             name = self.holders[node].name
             is_part = node in self.branches or (part_of(name) and not _A_HOLDER.search(name))
             if (
                 parent < 0
-                or (self.has(node, RIGIDBODY) and not self._under_rig[node])
+                or (self.has(node, RIGIDBODY) and tops[node] < 0)
                 or (is_part and not self.rigged and self.transforms[node].kind != RECT_TRANSFORM)
             ):
                 yield node

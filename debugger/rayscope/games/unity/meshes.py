@@ -1,6 +1,7 @@
 """What a prefab's renderers draw: the meshes of its models, and Unity's own simple ones."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -76,6 +77,27 @@ def _part(hierarchy: Hierarchy, renderer: Object, mesh: Link) -> Part:
     return replace(part, skeleton=hierarchy.skeleton, joints=joints)
 
 
+def _on_the_body(hierarchy: Hierarchy, parts: list[Part]) -> Iterator[Part]:
+    """The second skeleton of an active ragdoll follows the first, so a skin on it does too."""
+    places = hierarchy.tree.places
+    body = {hierarchy.holders[bone].name: places[bone] for bone in hierarchy.rigged}
+    movers, offsets = np.arange(len(places)), np.tile(np.eye(4), (len(places), 1, 1))
+    for node in filter(places.__contains__, hierarchy.copied):
+        if (twin := body.get(hierarchy.holders[node].name)) is not None:
+            movers[places[node]] = twin
+        else:
+            above = places[hierarchy.parents[node]]
+            movers[places[node]], offsets[places[node]] = (
+                movers[above],
+                offsets[above] @ hierarchy.local[node],
+            )
+    for part in parts:
+        moved = replace(
+            part, joints=movers[part.joints], inverse_binds=offsets[part.joints] @ part.inverse_binds
+        )
+        yield moved if len(part.joints) > 1 else part
+
+
 def read_parts(hierarchy: Hierarchy, warnings: list[str]) -> tuple[Skeleton, list[Part]]:
     """With the skeleton, which the parts give its bind pose. What Unity would not draw starts hidden."""
     parts, triangles = list[Part](), 0
@@ -104,5 +126,6 @@ def read_parts(hierarchy: Hierarchy, warnings: list[str]) -> tuple[Skeleton, lis
             warnings.append(f"the mesh is left out: {error.cause}")
             return hierarchy.skeleton, []
     warnings += [f"the mesh of {first_of(names)} is left out: {cause}" for cause, names in faults.items()]
+    parts = list(_on_the_body(hierarchy, parts))
     skins = [(part.joints[1:], part.inverse_binds[1:]) for part in parts if len(part.joints) > 1]
     return with_bind_pose(hierarchy.skeleton, skins), parts

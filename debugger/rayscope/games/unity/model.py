@@ -1,6 +1,7 @@
 """An FBX file as Unity imports it: its nodes in Unity's coordinates, and their ids."""
 
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 
@@ -52,6 +53,14 @@ def split(matrices: Floats) -> tuple[Floats, Floats, Floats]:
 
 def _hashed(kind: int, key: str) -> int:
     return int.from_bytes(xxhash.xxh64_digest(f"Type:{_CLASS_NAMES[kind]}->{key}0".encode()), signed=True)
+
+
+def _numbered(names: Iterable[tuple[int, str]]) -> Iterator[str]:
+    """Each is a group and a name. A name that repeats in its group gets a number, from 1."""
+    seen = Counter[tuple[int, str]]()
+    for key in names:
+        yield f"{key[1]} {seen[key]}" if seen[key] else key[1]
+        seen[key] += 1
 
 
 class Model:
@@ -122,11 +131,8 @@ class Model:
     @cached_property
     def names(self) -> list[str]:
         """Unity numbers a name that repeats among siblings or, where ids come from names, anywhere."""
-        names, seen = [*self.file.tree.names, ""][: len(self.parents)], Counter[tuple[int, str]]()
-        for node, name in enumerate(names):
-            key = (self.parents[node] if self._by_path else 0, name)
-            names[node] = f"{name} {seen[key]}" if seen[key] else name
-            seen[key] += 1
+        own = zip(self.parents, [*self.file.tree.names, ""], strict=False)
+        names = list(_numbered((parent * self._by_path, name) for parent, name in own))
         names[self.root] = self.path.stem
         return names
 
@@ -158,11 +164,16 @@ class Model:
         path = self._paths[node] + ("" if kind == GAME_OBJECT else f"/{_CLASS_NAMES[kind]}")
         return self._table.get((kind, name)) or _hashed(kind, path if self._by_path else name)
 
-    def mesh_id(self, node: int) -> int:
-        name = self.file.tree.names[node] if node == self.root else self.names[node]
-        return self._table.get((_MESH, name)) or _hashed(_MESH, name)
+    @cached_property
+    def mesh_ids(self) -> dict[int, int]:
+        """By node."""
+        names = _numbered((0, self.file.tree.names[node]) for node in self.parts)
+        return {
+            node: self._table.get((_MESH, name)) or _hashed(_MESH, name)
+            for node, name in zip(self.parts, names, strict=True)
+        }
 
     @cached_property
     def meshes(self) -> dict[int, int]:
         """A mesh's id → its node."""
-        return {self.mesh_id(node): node for node in reversed(self.parts)}
+        return {mesh_id: node for node, mesh_id in self.mesh_ids.items()}

@@ -140,7 +140,7 @@ def _model_objects(model: Model) -> dict[int, Object]:
         transform.links |= {"m_Father": transforms[parent]} if parent >= 0 else {}
     add(ANIMATOR, model.root, m_GameObject=holders[model.root])
     for node, part in model.parts.items():
-        mesh = Link(model.mesh_id(node), model.guid)
+        mesh = Link(model.mesh_ids[node], model.guid)
         if bones := model.placed[part.joints[1:]].tolist():
             links = {_BONE.format(place): transforms[bone] for place, bone in enumerate(bones)}
             add(SKINNED_RENDERER, node, m_GameObject=holders[node], m_Mesh=mesh, **links)

@@ -1,25 +1,28 @@
 """GoldSrc's compiled models: their bones, hitboxes and mesh."""
 
+from dataclasses import replace
 from pathlib import Path, PureWindowsPath
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from rayscope.errors import InputError, located
-from rayscope.formats.asset import Asset, Authority
+from rayscope.formats.asset import Asset, Authority, ZoneSet
 from rayscope.formats.files import digest
 from rayscope.games.valve.mdl_bytes import ModelBytes, Records, distinct, layout, sound
 from rayscope.games.valve.mdl_hitboxes import HitboxTable
 from rayscope.games.valve.mdl_sequences import Sequences
-from rayscope.games.valve.mdl_writer import hitbox_set
+from rayscope.games.valve.mdl_writer import CompiledFormat, hitbox_set
 from rayscope.games.valve.smd import euler_turns
 from rayscope.geometry.transforms import Indices, affine
+from rayscope.hits.zone import ZoneType
 from rayscope.rig.skeleton import Skeleton
 from rayscope.rig.skin import Part, Skin, Weights, require_drawable
 
 MOST_BONES = 256
 """A vertex names its bone in one byte."""
 
+_SHIELD, _HITBOXES_WITH_SHIELD = 8, 21
 _HEADER = layout(
     212,
     bones=(140, "<2i4"),
@@ -44,6 +47,18 @@ _MESH = layout(20, at=(4, "<i4"))
 _SHORT, _BYTE, _VERTEX, _CORNER = np.dtype("<i2"), np.dtype("u1"), np.dtype("<3f4"), np.dtype("<4u2")
 
 
+class _GoldSrcFormat(CompiledFormat):
+    """The group that Source gives the neck is the shield's here."""
+
+    groups: ClassVar = {**CompiledFormat.groups, _SHIELD: "shield"}
+
+    def type_of(self, group: int) -> ZoneType:
+        return "none" if group == _SHIELD else super().type_of(group)
+
+
+_FORMAT = _GoldSrcFormat()
+
+
 def read_goldsrc(path: Path, file: ModelBytes) -> Asset:
     header = file.header(_HEADER)
     bones = file.table(_BONE, header["bones"][0], header["bones"][1], "bones", MOST_BONES)
@@ -56,7 +71,7 @@ def read_goldsrc(path: Path, file: ModelBytes) -> Asset:
         affine(values[:, :3], euler_turns(values[:, 3:])),
     )
     count, at = header["hitboxes"].tolist()
-    hitboxes = hitbox_set("default", HitboxTable(path, file, _HITBOX, count, at, skeleton.bones))
+    hitboxes = HitboxTable(path, file, _HITBOX, count, at, skeleton.bones)
     sequences = Sequences(path, file, skeleton, values, sound(bones["steps"], "a bone"))
     clips = sequences.clips(header["sequences"].tolist(), header["sequence_files"].tolist())
     warnings = sequences.warnings
@@ -72,9 +87,19 @@ def read_goldsrc(path: Path, file: ModelBytes) -> Asset:
         front="-y",
         skin=skin,
         clips=clips,
-        zone_sets=(hitboxes,),
+        zone_sets=_sets(hitboxes, warnings),
         warnings=tuple(located(cause, path) for cause in warnings),
         sources={path: digest(file.data)} | sequences.sources,
+    )
+
+
+def _sets(table: HitboxTable, warnings: list[str]) -> tuple[ZoneSet, ...]:
+    """Counter-Strike's players end with a hitbox that the game tests only while they carry a shield."""
+    if table.count != _HITBOXES_WITH_SHIELD or table.boxes[-1].group != _SHIELD:
+        return (hitbox_set("default", table, _FORMAT),)
+    warnings.append('its last hitbox is Counter-Strike\'s shield, which is only in the zones "shield"')
+    return hitbox_set("default", replace(table, count=table.count - 1), _FORMAT), hitbox_set(
+        "shield", table, _FORMAT
     )
 
 

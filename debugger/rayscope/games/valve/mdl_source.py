@@ -6,9 +6,10 @@ from rayscope.errors import InputError, located
 from rayscope.formats.asset import Asset, Authority
 from rayscope.formats.files import digest
 from rayscope.formats.model_file import first_of
+from rayscope.games.valve.hbox import HitboxFormat
 from rayscope.games.valve.mdl_bytes import ModelBytes, distinct, layout, sound
 from rayscope.games.valve.mdl_hitboxes import HitboxTable
-from rayscope.games.valve.mdl_writer import hitbox_set
+from rayscope.games.valve.mdl_writer import CompiledFormat, hitbox_set
 from rayscope.hits.zone import MOST_ZONES
 from rayscope.rig.keyframes import frame_matrices
 from rayscope.rig.skeleton import MOST_BONES, Skeleton
@@ -33,6 +34,19 @@ _NEWEST_HITBOX = layout(68, **_BOX, angles=(36, "<3f4"), radius=(48, "<f4"))
 _NEWEST = 49
 _POSED_FOR_HITBOXES = 0x100
 """The flag of the bones that the engine works out when it tests a shot."""
+
+
+class _CapsuleFormat(CompiledFormat):
+    shapes = HitboxFormat.shapes
+    turns = True
+
+
+_BOXES, _CAPSULES = CompiledFormat(), _CapsuleFormat()
+
+
+def _format(table: HitboxTable) -> CompiledFormat:
+    """Games that know no capsules share CS:GO's version, so only the hitboxes tell what a fit may use."""
+    return _BOXES if all(box.is_plain for box in table.boxes) else _CAPSULES
 
 
 def read_source(path: Path, file: ModelBytes) -> Asset:
@@ -70,7 +84,7 @@ def read_source(path: Path, file: ModelBytes) -> Asset:
         skeleton=skeleton,
         authority=Authority.MESH,
         front="-y",
-        zone_sets=tuple(hitbox_set(name, table) for name, table in tables.items()),
+        zone_sets=tuple(hitbox_set(name, table, _format(table)) for name, table in tables.items()),
         warnings=(located(cause, path),) if cause else (),
         sources={path: digest(file.data)},
     )

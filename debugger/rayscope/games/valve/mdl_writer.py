@@ -45,7 +45,7 @@ def _unturned_box(zone: Zone) -> Zone:
 
 
 class CompiledFormat(HitboxFormat):
-    """The plain boxes of GoldSrc and of most Source games."""
+    """As it stands, this is for the plain boxes of most Source games."""
 
     shapes: ClassVar[tuple[Shape, ...]] = (BOX,)
     turns = False
@@ -111,18 +111,6 @@ class CompiledFormat(HitboxFormat):
         return table.patches({index: box})
 
 
-class _CapsuleFormat(CompiledFormat):
-    """CS:GO's."""
-
-    shapes = HitboxFormat.shapes
-    turns = True
-
-
-_BOXES, _CAPSULES = CompiledFormat(), _CapsuleFormat()
-
-
-def hitbox_set(name: str, table: HitboxTable) -> ZoneSet:
-    """Games that know no capsules share CS:GO's version, so only the hitboxes tell what a fit may use."""
-    form = _BOXES if all(box.is_plain for box in table.boxes) else _CAPSULES
+def hitbox_set(name: str, table: HitboxTable, form: CompiledFormat) -> ZoneSet:
     zones = tuple(box.zone(index, form) for index, box in enumerate(table.boxes))
     return _CompiledSet(name, form, zones, table=table)
