@@ -4,6 +4,7 @@ from pathlib import Path
 
 SAMPLES = {
     "Hitpoints": {
+        "ranger": "Ranger, with a mesh",
         "soldier": "Soldier",
         "monster": "Monster whose head is missed online",
         "squared": "Squared radii",

@@ -1,14 +1,17 @@
 """Starting and drawing, each as a ratio to a bare peer in the same run."""
 
 import compileall
+import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import numpy as np
 
 import rayscope
 import rayscope_ui
+from make_ranger import ranger
 from rayscope_samples import sample_path
 from rayscope_ui.qt_setup import pin_environment
 from tests.benchmarks.timing import time_ratio
@@ -31,6 +34,17 @@ from rayscope_ui.cli.open import require_qt
 require_qt()
 from rayscope_ui.shell.application import user_window
 window = user_window([])
+"""
+PLAYING = """
+import resource, sys
+from pathlib import Path
+from rayscope_ui.capture.screenshot import grab, pinned_window
+window = pinned_window([Path(sys.argv[1])])
+for frame in range(30):
+    window.tab().playback.step(1)
+    window.repaint()
+grab(window)
+print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
 """
 FIRST_FRAME = """
 import os
@@ -61,7 +75,14 @@ def start_rows():
     )
 
 
-def frame_rows():
+def ranger_scene(folder, triangles):
+    """The sample, with its zones and its shot, on a mesh of about so many triangles."""
+    (folder := folder / str(triangles)).mkdir()
+    (folder / "ranger.glb").write_bytes(ranger(triangles))
+    return Path(shutil.copy(sample_path("ranger"), folder))
+
+
+def frame_rows(folder):
     from PySide6.QtWidgets import QApplication
 
     from rayscope_ui.capture.screenshot import disposing, pinned_window
@@ -83,13 +104,31 @@ def frame_rows():
         viewport = window.widget("viewport")
         orbit = frames(lambda _: viewport.look(viewport.camera.orbited(3, 0)))
         yield "A frame while orbiting, over a bare replot", time_ratio(orbit, replot, 3), "<=", 3
+
+        def walking(shown):
+            shown.wait_until_idle()
+            playback = shown.tab().playback
+            return frames(lambda frame: playback.seek((frame + 1) / 60 % playback.duration))
+
+        scenes = {triangles: ranger_scene(folder, triangles) for triangles in (15_000, 60_000, 150_000)}
+        for triangles, target in ((60_000, 6), (15_000, 3)):
+            window.files.open([scenes[triangles]])
+            work = f"A frame of a playing {triangles:,}-triangle character, over a bare replot"
+            yield work, time_ratio(walking(window), replot, 3), "<=", target
+        with disposing(pinned_window([scenes[150_000]], size=SIZE)) as dense:
+            ratio = time_ratio(walking(dense), walking(window), 2)
+            yield "Ten times the triangles, over the time of a frame", ratio, "<=", 12
         window.files.open_sample("lag")
         window.wait_until_idle()
         rally = frames(lambda frame: window.tab().playback.seek(3 + frame / 60))
         yield "A frame of a rally, over a bare replot", time_ratio(rally, replot, 3), "<=", 3
         bare["window"].close()
 
+    peak = subprocess.check_output([sys.executable, "-c", PLAYING, scenes[150_000]])
+    yield "Peak MB of a window that plays 150,000 triangles", float(peak), "<=", 400
+
 
 def measure():
     pin_environment()
-    return [*start_rows(), *frame_rows()]
+    with tempfile.TemporaryDirectory() as folder:
+        return [*start_rows(), *frame_rows(Path(folder))]

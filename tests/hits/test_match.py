@@ -6,7 +6,7 @@ import pytest
 from rayscope.errors import InputError
 from rayscope.geometry.transforms import affine
 from rayscope.hits.character import Character
-from rayscope.hits.match import Areas, Score, match, mean_match
+from rayscope.hits.match import Areas, match, mean_match
 from rayscope.hits.match_report import match_report
 from rayscope.hits.options import TraceOptions
 from rayscope.hits.over_clip import worst_frames
@@ -89,5 +89,5 @@ def test_each_clip_names_its_worst_frame_and_a_damaged_one_is_unchecked():
 
 def test_the_worst_frames_are_separate_dips():
     overlaps = [0.8, 0.9, 0.52, 0.5, 0.5, 0.9, 0.85, 0.9, 0.7]
-    scores = {2 * place: Score(Areas.of(each, 1 - each, 0), None) for place, each in enumerate(overlaps)}
+    scores = {2 * place: Areas.of(each, 1 - each, 0) for place, each in enumerate(overlaps)}
     assert worst_frames(scores) == [6, 16, 0]

@@ -19,6 +19,7 @@ pytestmark = pytest.mark.skipif(
     [
         ("soldier", "hits", "light"),
         ("soldier", "pong", "light"),
+        ("ranger", "hits", "dark"),
         ("monster", "hits", "dark"),
         ("coverage", "hits", "light"),
         ("volley", "hits", "dark"),

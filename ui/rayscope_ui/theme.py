@@ -34,17 +34,20 @@ class Theme:
     amber: str
     violet: str
     teal: str
+    clay: str
+    clay_shadow: str
+    """A character's mesh, in full light and in none."""
 
 
 LIGHT = Theme(
     name="light", window="#f3f4f7", canvas="#ffffff", text="#1c2230", muted="#626b7e", line="#d8dce4",
     raised="#e6e9ef", accent="#2563eb", selection="#dbe7fd", green="#16863f", red="#d92d2d",
-    amber="#b26a00", violet="#7c4ddc", teal="#0b8793",
+    amber="#b26a00", violet="#7c4ddc", teal="#0b8793", clay="#f1efec", clay_shadow="#3d4350",
 )  # fmt: skip
 DARK = Theme(
     name="dark", window="#1d2129", canvas="#14171d", text="#e4e8f0", muted="#97a0b3", line="#333a48",
     raised="#2b313d", accent="#6ba0ff", selection="#263a5e", green="#4ccb7c", red="#ff6b6b",
-    amber="#f2b344", violet="#b195fa", teal="#43c6d1",
+    amber="#f2b344", violet="#b195fa", teal="#43c6d1", clay="#e2e3e7", clay_shadow="#22262f",
 )  # fmt: skip
 
 

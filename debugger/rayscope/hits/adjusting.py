@@ -10,6 +10,10 @@ from rayscope.hits.zone import Zone
 from rayscope.values import Vec3, rounded
 
 _ANGLE_DECIMALS = 1
+_EXACT_DECIMALS = 7
+"""More than game files hold, so that the face which stays keeps its digits there."""
+_THINNEST = 0.98
+"""The share of a box that one drag of a face can take away."""
 
 
 def _changed(old: Vec3, new: Floats, decimals: int) -> Vec3:
@@ -46,6 +50,18 @@ def resized(body: Body, zone: Zone, axis: int, factor: float) -> Zone:
         )
     stored = factor**2 if zone.stores_squared(body.character.squared_radius) else factor
     return replace(zone, radius=rounded(zone.radius * stored))
+
+
+def with_face_moved(body: Body, zone: Zone, axis: int, side: int, distance: float, decimals: int) -> Zone:
+    """The box with one face moved outward by a world distance. `side` is 1 or -1, and the other stays."""
+    character = body.character
+    placement, half = character.placement(zone), zone.size[axis]
+    if not placement.scale:
+        return zone
+    growth = max(round(distance / 2 / placement.scale, decimals), -_THINNEST * half)
+    outward = body.worn.axes[character.worn.index(zone), :, axis] * side
+    shifted = moved(body, zone, outward * growth * placement.scale, _EXACT_DECIMALS)
+    return replace(shifted, size=_changed(zone.size, zone.size + np.eye(3)[axis] * growth, _EXACT_DECIMALS))
 
 
 def joint_angles(body: Body, bone: int) -> Vec3:

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from rayscope.errors import InputError
 from rayscope.geometry.raster import rasterise
+from rayscope.geometry.solids import Solids
 from rayscope.geometry.transforms import Floats, Indices, floats, transformed
 from rayscope.hits.character import Body, Character
 from rayscope.hits.coverage import DEFAULT_SIZE, Grid, view_axes
@@ -93,6 +94,11 @@ class Match:
         return Score(self.body.areas, self.head.areas if self.head else None)
 
 
+def has_mesh(character: Character) -> bool:
+    """With a part that is shown."""
+    return bool(character.mesh and any(character.mesh.shown))
+
+
 def shown_mesh(character: Character) -> BoundSkin:
     """Raises when there is nothing to compare the zones with."""
     mesh = character.mesh
@@ -109,6 +115,47 @@ def level_directions(rig: Rig) -> Floats:
     return floats((-np.cos(angles) * rig.forward - np.sin(angles) * rig.rightward).round(15) + 0.0)
 
 
+@dataclass(frozen=True, eq=False)
+class Pairing:
+    """Triangles, and the zones that should cover them."""
+
+    vertices: Floats
+    faces: Indices
+    aim: Targets
+    counted: Flags
+    """For each zone of `aim`: whether it is one of those."""
+
+    @property
+    def solids(self) -> Solids:
+        return self.aim.solids.take(np.flatnonzero(self.counted))
+
+    def seen(self, axes: Floats, size: int) -> Silhouettes:
+        return self.on(Grid.round(axes, self.solids, size, self.vertices))
+
+    def on(self, grid: Grid) -> Silhouettes:
+        to_pixels = np.column_stack([grid.axes, -grid.axes @ grid.centre]) / grid.step
+        to_pixels[:2, 3] += grid.size / 2
+        mesh = rasterise(transformed(to_pixels, self.vertices), self.faces, grid.size, grid.size).covered
+        zones = np.zeros(mesh.shape, bool)
+        for band, crossed in grid.crossings(self.aim.solids):
+            hits = self.aim.rule.admitted(crossed)
+            met = np.zeros(hits.count, bool)
+            met[hits.rays[self.counted[hits.rows]]] = True
+            zones[band] = met.reshape(zones[band].shape)
+        return Silhouettes(grid, mesh, zones)
+
+
+def pairings(body: Body, options: TraceOptions) -> tuple[Pairing, Pairing | None]:
+    """The whole body's, and the head's if there is one."""
+    mesh, aim = shown_mesh(body.character), targets(body, options)
+    held, faces = _head_mesh(mesh, body.character.rig.skeleton)
+    heads = np.array([zone.type == "head" for zone in aim.zones], bool)
+    return (
+        Pairing(body.vertices, mesh.faces, aim, np.ones(len(heads), bool)),
+        Pairing(body.vertices[held], faces, aim, heads) if len(faces) else None,
+    )
+
+
 def match(
     body: Body,
     direction: ArrayLike,
@@ -117,14 +164,8 @@ def match(
     up: ArrayLike | None = None,
 ) -> Match:
     """The body's map has `size` rays a side, and the head's half as many."""
-    rig, mesh, aim = body.character.rig, shown_mesh(body.character), targets(body, options)
-    axes = view_axes(rig, direction, up)
-    whole = _silhouettes(axes, size, body.vertices, mesh.faces, aim, np.ones(len(aim.zones), bool))
-    held, faces = _head_mesh(mesh, rig.skeleton)
-    if not len(faces):
-        return Match(whole, None)
-    heads = np.array([zone.type == "head" for zone in aim.zones], bool)
-    return Match(whole, _silhouettes(axes, (size + 1) // 2, body.vertices[held], faces, aim, heads))
+    axes, (whole, head) = view_axes(body.character.rig, direction, up), pairings(body, options)
+    return Match(whole.seen(axes, size), head.seen(axes, (size + 1) // 2) if head else None)
 
 
 def mean_match(
@@ -133,22 +174,6 @@ def mean_match(
     """Over (n, 3) directions, or else the level ones."""
     headings = level_directions(body.character.rig) if directions is None else directions
     return Score.mean([match(body, heading, options, size).score for heading in headings])
-
-
-def _silhouettes(
-    axes: Floats, size: int, vertices: Floats, faces: Indices, aim: Targets, counted: Flags
-) -> Silhouettes:
-    """`counted` says which of the zones belong to it."""
-    grid = Grid.round(axes, aim.solids.take(np.flatnonzero(counted)), size, vertices)
-    to_pixels = np.column_stack([axes, -axes @ grid.centre]) / grid.step
-    to_pixels[:2, 3] += size / 2
-    zones = np.zeros((size, size), bool)
-    for band, crossed in grid.crossings(aim.solids):
-        hits = aim.rule.admitted(crossed)
-        met = np.zeros(hits.count, bool)
-        met[hits.rays[counted[hits.rows]]] = True
-        zones[band] = met.reshape(zones[band].shape)
-    return Silhouettes(grid, rasterise(transformed(to_pixels, vertices), faces, size, size).covered, zones)
 
 
 @lru_cache(maxsize=4)

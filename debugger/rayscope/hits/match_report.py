@@ -73,7 +73,8 @@ def match_report(
             unchecked.append(Unchecked(f'the clip "{clip.name}"', str(error)))
             continue
         means.append(Score.mean(list(scores.values())))
-        worst = [FrameMatch(*_scored(scores[frame]), frame) for frame in worst_frames(scores)]
+        dips = worst_frames({frame: score.body for frame, score in scores.items()})
+        worst = [FrameMatch(*_scored(scores[frame]), frame) for frame in dips]
         reports.append(ClipMatch(*_scored(means[-1]), clip.name, clip.frames, len(scores), worst))
     score = Score.mean(means) if means else mean_match(body, options, directions)
     if score.head is None:

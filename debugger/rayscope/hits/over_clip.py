@@ -5,7 +5,7 @@ import numpy as np
 from rayscope.geometry.ray import Ray
 from rayscope.geometry.transforms import Floats
 from rayscope.hits.character import Character
-from rayscope.hits.match import Score, mean_match
+from rayscope.hits.match import Areas, Score, mean_match
 from rayscope.hits.options import TraceOptions
 from rayscope.hits.targets import targets
 from rayscope.hits.zone import Zone
@@ -47,9 +47,9 @@ def match_over_clip(
     return scores
 
 
-def worst_frames(scores: dict[int, Score]) -> list[int]:
+def worst_frames(areas: dict[int, Areas]) -> list[int]:
     """The worst first. Each is the bottom of its own dip, and not the neighbour of a worse frame."""
-    frames, overlaps = list(scores), np.array([score.body.overlap for score in scores.values()])
+    frames, overlaps = list(areas), np.array([each.overlap for each in areas.values()])
     around = np.pad(overlaps, 1, constant_values=np.inf)
     dips = np.flatnonzero((overlaps < around[:-2]) & (overlaps <= around[2:]))
     return [frames[place] for place in sorted(dips, key=overlaps.__getitem__)[:_WORST]]

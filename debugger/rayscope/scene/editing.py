@@ -1,6 +1,7 @@
 """Edits of a scene's rig and shots. Each gives a new scene."""
 
-from collections.abc import Sequence
+import glob
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from msgspec.structs import replace
@@ -10,6 +11,7 @@ from rayscope.hits.rounds import Round
 from rayscope.reports import plain
 from rayscope.rig.blend import blend_values
 from rayscope.rig.clip import ON_FRAME, Moment
+from rayscope.rig.skin import Part
 from rayscope.scene.expectation import pinned
 from rayscope.scene.model import Scene
 from rayscope.scene.resolve import Setup
@@ -29,6 +31,17 @@ def with_options(scene: Scene, show: Sequence[str] = (), hide: Sequence[str] = (
     rig = scene.rig or RigSettings()
     patterns = {"show": (*rig.show, *show), "hide": (*(each for each in rig.hide if each not in show), *hide)}
     return with_rig(scene, **patterns, **{key: value for key, value in values.items() if value is not None})
+
+
+def with_parts(setup: Setup, wanted: Collection[Part]) -> Scene:
+    """The scene that shows just these parts of the mesh. It names only those that differ from the files."""
+    parts = setup.character.mesh.skin.parts if setup.character.mesh else ()
+    # Naming one choice of a body group hides those that are not named.
+    chosen = {part.group for part in wanted if not part.shown} - {None}
+    show = (part for part in parts if part in wanted and (not part.shown or part.group in chosen))
+    hide = (part for part in parts if part not in wanted and part.shown and part.group not in chosen)
+    show_names, hide_names = (tuple(glob.escape(part.name) for part in each) for each in (show, hide))
+    return with_rig(setup.scene, show=show_names, hide=hide_names)
 
 
 def posed(

@@ -19,6 +19,7 @@ class CameraSettings(Table, frozen=True, kw_only=True):
 
 
 CoverageColours = Literal["zone", "damage", "shots_to_kill"]
+MatchedPart = Literal["body", "head"]
 Tab = Literal["pong", "hits"]
 
 
@@ -34,5 +35,9 @@ class ViewSettings(Table, frozen=True, kw_only=True):
     page: str | None = None
     """The results page in front, on the Hitpoints tab."""
     coverage: CoverageColours | None = None
+    match: MatchedPart | None = None
+    """The map of the zones against the mesh. It takes the place of the coverage map."""
     all_bones: bool = False
     collision: bool = True
+    draw_mesh: bool = True
+    draw_zones: bool = True

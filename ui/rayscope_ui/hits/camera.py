@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from rayscope.geometry.solids import Solids
 from rayscope.geometry.transforms import Floats, floats
 from rayscope.rig.rig import Rig
 
@@ -66,6 +67,12 @@ class Camera:
         """The point under a pixel, at the target's depth."""
         return self.target + self.in_world(floats(pixel) - floats(self.pixels) / 2)
 
+    def outermost(self, vertices: Floats, solids: Solids) -> Floats:
+        """(n, 3) points, among which are those of both that lie nearest each edge of the screen."""
+        sideways = np.concatenate([self.axes[:2], -self.axes[:2]])
+        chosen = (sideways @ vertices.T).argmax(axis=1) if len(vertices) else []
+        return np.concatenate([vertices[chosen], solids.farthest(sideways).reshape(-1, 3)])
+
     def orbited(self, yaw: float, pitch: float, about: Floats | None = None) -> Self:
         """The point `about`, or else the target, keeps its pixel."""
         about = self.target if about is None else about
@@ -82,11 +89,11 @@ class Camera:
         closer = replace(self, height=min(max(self.height / factor, _HEIGHTS[0]), _HEIGHTS[1]))
         return replace(closer, target=self.target + self.unproject(about) - closer.unproject(about))
 
-    def framing(self, points: Floats) -> Self:
+    def framing(self, points: Floats, margin: float = _MARGIN) -> Self:
         along = points @ self.axes.T
         low, high = along.min(axis=0), along.max(axis=0)
         width, height, _ = (high - low).tolist()
-        needed = max(height, width * self.pixels[1] / self.pixels[0]) * _MARGIN
+        needed = max(height, width * self.pixels[1] / self.pixels[0]) * margin
         return replace(
             self, target=(low + high) / 2 @ self.axes, height=needed if needed > _HEIGHTS[0] else 1.0
         )

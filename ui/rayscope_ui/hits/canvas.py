@@ -35,8 +35,10 @@ def polygon(pixels: Floats) -> QPolygonF:
 
 
 class Canvas:
-    def __init__(self, painter: QPainter, camera: Camera) -> None:
+    def __init__(self, painter: QPainter, camera: Camera, *, draft: bool = False) -> None:
         self.painter, self.camera = painter, camera
+        self.draft = draft
+        """The picture is one of a moving series, so speed counts for more than its finest edges."""
         self.look = theme()
         self.area = QRectF(0, 0, *camera.pixels)
         self.body_span: tuple[float, float] | None = None

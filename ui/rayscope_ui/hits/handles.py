@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from PySide6.QtGui import QColor
 
 from rayscope.geometry.transforms import Floats, floats, normalised, rotation_about, vec3
 from rayscope.hits import adjusting
@@ -26,6 +27,8 @@ GRAB_PIXELS = 9
 _ARM_PIXELS = 54
 _SHORTEST_STALK = 30
 """Pixels. The grips of a small zone stand off from it, or they would hide it and each other."""
+_BEYOND_FACE = 24
+"""Pixels from the grip of a box's face to the one that moves both faces."""
 _FORESHORTENED = 0.2
 """An axis that shows less of its length than this cannot be dragged along."""
 _FACE_ON = 0.3
@@ -78,6 +81,7 @@ class Handle:
     root: Floats | None = None
     """Where a grip's stalk starts."""
     letter: str = ""
+    square: bool = False
 
 
 def handles(model: ViewModel, camera: Camera) -> list[Handle]:
@@ -181,17 +185,25 @@ def _resize_handles(
         factor = max(1 + drag.along(axis) / sizes[part], 0.02)
         return with_replaced(setup, (adjusting.resized(body, zone, part, factor) for zone in zones))
 
+    def face_dragged(part: int, side: int, drag: Drag) -> Scene:
+        moves = part, side, drag.along(axes[part] * side), drag.decimals
+        boxes = (zone for zone in zones if not zone.solid.is_round)
+        return with_replaced(setup, (adjusting.with_face_moved(body, zone, *moves) for zone in boxes))
+
     for letter, part, axis in grips:
-        if sizes[part] > 0 and _shows(camera, axis):
-            grip = centre + axis * max(sizes[part], _SHORTEST_STALK / math.hypot(*camera.on_screen(axis)))
+        if not _shows(camera, axis):
+            continue
+        ink, per_pixel = _axis_inks()[part], 1 / math.hypot(*camera.on_screen(axis))
+        reach = max(sizes[part], _SHORTEST_STALK * per_pixel)
+        if not shape.is_round:
+            for side, sign in ((1, "+"), (-1, "-")):
+                face, pulled = centre + axis * side * reach, partial(face_dragged, part, side)
+                yield Handle(sign + letter, "Move a face", face[None], ink, pulled, centre, square=True)
+            reach += _BEYOND_FACE * per_pixel
+        if sizes[part] > 0:
+            grip = centre + axis * reach
             yield Handle(
-                letter,
-                "Resize a zone",
-                grip[None],
-                _axis_inks()[part],
-                partial(dragged, part, axis),
-                centre,
-                letter,
+                letter, "Resize a zone", grip[None], ink, partial(dragged, part, axis), centre, letter
             )
 
 
@@ -227,11 +239,18 @@ def paint_handles(canvas: Canvas, offered: list[Handle], hovered: str | None) ->
             width = 3.4 if handle.name == hovered else 2
             for stroke in (pen(canvas.look.canvas, width + 2), pen(handle.ink, width)):
                 canvas.lines(handle.points[:-1], handle.points[1:], stroke)
-    for handle in offered:
-        width = 3 if handle.name == hovered else 1.6
-        grip = _clearest_point(canvas.camera, handle, offered)
+    grips = [
+        (handle, _clearest_point(canvas.camera, handle, offered), 3 if handle.name == hovered else 1.6)
+        for handle in offered
+    ]
+    for handle, grip, width in grips:
         if handle.root is not None:
             canvas.lines(handle.root, grip, pen(handle.ink, width))
-        if handle.name != "tip" or handle.name == hovered:
+    for handle, grip, width in grips:
+        if handle.square:
+            canvas.painter.setPen(pen(canvas.look.canvas if handle.name != hovered else handle.ink, width))
+            canvas.painter.setBrush(QColor(handle.ink))
+            canvas.painter.drawRect(canvas.around(grip).adjusted(3, 3, -3, -3))
+        elif handle.name != "tip" or handle.name == hovered:
             canvas.dots(grip, 7.5 if handle.letter else 5, canvas.look.canvas, handle.ink, width)
         canvas.write(canvas.around(grip), handle.letter, handle.ink)

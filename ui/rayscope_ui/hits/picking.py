@@ -3,7 +3,9 @@
 import numpy as np
 
 from rayscope.games.unreal2.pawn import pawn_of
+from rayscope.geometry.ray import Ray
 from rayscope.geometry.transforms import Floats, normalised, vec3
+from rayscope.geometry.triangles import first_hit
 from rayscope.hits.character import Body
 from rayscope.hits.zone import Zone
 from rayscope.scene.editing import LATEST_SHOT
@@ -22,7 +24,7 @@ def _before_body(body: Body, camera: Camera, pixel: Floats, direction: Floats) -
         solids.farthest(-camera.sight[None])[:, 0]
         for solids in (body.solids, pawn_of(body.character).collision(body.character))
     ]
-    nearest = ((np.concatenate([body.pose.positions, *fronts]) - under) @ camera.sight).min()
+    nearest = ((np.concatenate([body.pose.positions, body.vertices, *fronts]) - under) @ camera.sight).min()
     return under + direction * float(nearest - 0.5 * body_size(body))
 
 
@@ -44,6 +46,13 @@ def zones_under(body: Body, camera: Camera, pixel: Floats) -> list[Zone]:
     return [
         body.zones[row] for row in np.argsort(entries[:, 0], kind="stable") if not np.isnan(entries[row, 0])
     ]
+
+
+def part_under(body: Body, camera: Camera, pixel: Floats) -> str | None:
+    """The name of the mesh's nearest part."""
+    mesh, ray = body.character.mesh, Ray(_before_body(body, camera, pixel, camera.sight), camera.sight)
+    found = mesh and first_hit(ray, body.vertices, mesh.faces)
+    return mesh.skin.parts[mesh.face_parts[found[1]]].name if mesh and found else None
 
 
 def joint_under(body: Body, camera: Camera, pixel: Floats, all_bones: bool) -> str | None:

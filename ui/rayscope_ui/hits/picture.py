@@ -1,36 +1,51 @@
 """The viewport's whole picture, layer by layer."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QTransform
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QImage, QPainter, QTransform
 
 from rayscope.games.unreal2.head_check import head_sphere
 from rayscope.games.unreal2.pawn import pawn_of
 from rayscope.geometry.solids import Solids
-from rayscope.geometry.transforms import Floats, floats, vec3
+from rayscope.geometry.transforms import floats, vec3
 from rayscope.hits.character import Body
 from rayscope.hits.coverage import DEFAULT_SIZE, Coverage, coverage
+from rayscope.hits.match import has_mesh
 from rayscope.hits.targets import targets
 from rayscope.hits.volley import Volley
 from rayscope.values import Vec3, figure
 from rayscope_ui.hits import body_painting as bodies
 from rayscope_ui.hits import shot_painting as shots
 from rayscope_ui.hits.camera import Camera
-from rayscope_ui.hits.canvas import Canvas, pen
+from rayscope_ui.hits.canvas import DASHED, Canvas, pen
 from rayscope_ui.hits.coverage_image import coloured, paint_legend
+from rayscope_ui.hits.match_painting import paint_match
+from rayscope_ui.hits.samples import Samples
 from rayscope_ui.hits.snapshot import Picture, Snapshot
-from rayscope_ui.hits.solid_painting import paint_solids
-from rayscope_ui.theme import colour
+from rayscope_ui.hits.solid_painting import paint_wire
+from rayscope_ui.hits.surfaces import Clay, Tint, paint_surfaces
+from rayscope_ui.theme import LIGHT, colour, theme
 
 _SMALLEST_MAP = 64
 
 
+def picture_image(picture: Picture, camera: Camera, ratio: float = 1.0, *, draft: bool = False) -> QImage:
+    """In the theme in use, with `ratio` pixels to each of the camera's. It needs no window."""
+    image = QImage(QSize(*camera.pixels) * ratio, QImage.Format.Format_RGB32)
+    image.setDevicePixelRatio(ratio)
+    image.fill(theme().canvas)
+    with QPainter(image) as painter:
+        paint_picture(Canvas(painter, camera, draft=draft), picture)
+    return image
+
+
 def seen_coverage(snapshot: Snapshot, camera: Camera) -> Coverage:
     """The map from the camera's direction, with about a ray for each pixel that the body covers."""
-    spans = np.ptp(camera.project(bodies.body_points(snapshot.body, _screen_directions(camera))), axis=0)
+    spans = np.ptp(camera.project(bodies.body_points(snapshot.body, camera)), axis=0)
     size = int(np.clip(spans.max(), _SMALLEST_MAP, DEFAULT_SIZE))
     return _latest_map(snapshot, vec3(camera.sight), vec3(camera.axes[1]), size)
 
@@ -41,10 +56,6 @@ def _latest_map(snapshot: Snapshot, sight: Vec3, up: Vec3, size: int) -> Coverag
     return coverage(snapshot.body, floats(sight), snapshot.options, size, floats(up))
 
 
-def _screen_directions(camera: Camera) -> Floats:
-    return np.concatenate([camera.axes[:2], -camera.axes[:2]])
-
-
 def _collision(body: Body) -> Solids:
     """The cylinders that stand round the body, where the game tests them."""
     gate = body.character.gate
@@ -53,15 +64,15 @@ def _collision(body: Body) -> Solids:
 
 def framed(picture: Picture, camera: Camera) -> Camera:
     """The camera that shows all of the body, and the shot's origin if that is near."""
-    snapshot, directions = picture.snapshot, _screen_directions(camera)
+    snapshot = picture.snapshot
     body = snapshot.body
-    points = [bodies.body_points(body, directions)]
+    points = [bodies.body_points(body, camera)]
     if picture.collision and body.character.actor.checks_head:
-        points.append(_collision(body).farthest(directions).reshape(-1, 3))
+        points.append(camera.outermost(body.vertices, _collision(body)))
     if picture.volley:
         points.append(points[0] + picture.volley.offsets[-1])
     if snapshot.trace and np.linalg.norm(
-        snapshot.trace.ray.origin - points[0].mean(axis=0)
+        snapshot.trace.ray.origin - bodies.body_middle(body)
     ) < 1.6 * bodies.body_size(body):
         points.append(snapshot.trace.ray.origin[None])
     return camera.framing(np.concatenate(points))
@@ -69,48 +80,47 @@ def framed(picture: Picture, camera: Camera) -> Camera:
 
 def paint_picture(canvas: Canvas, picture: Picture) -> None:
     snapshot, look = picture.snapshot, canvas.look
-    body = snapshot.body
-    volley, selected = picture.volley, picture.selected
+    body, volley = snapshot.body, picture.volley
     if not volley:
-        columns = canvas.camera.project(bodies.body_points(body, _screen_directions(canvas.camera)))[:, 0]
+        columns = canvas.camera.project(bodies.body_points(body, canvas.camera))[:, 0]
         canvas.body_span = columns.min(), columns.max()
-    bodies.paint_ground(canvas, body)
-    bodies.paint_sides(canvas, body)
-    bodies.paint_axes(canvas)
-    if picture.collision and not volley:
-        bodies.paint_wire(canvas, body.bounds, colour(look.muted, 0.16))
-        bodies.paint_wire(canvas, _collision(body), colour(look.muted, 0.5), dashed=True)
-    if len(body.bounds) and 0 in selected:
-        bodies.paint_wire(canvas, body.bounds, QColor(look.text), width=1.5)
-    if picture.coverage and snapshot.targets.zones:
+    bodies.paint_ground(canvas, body, bodies.floor_height(body.character, snapshot.moment[0]))
+    wears_mesh = has_mesh(body.character) and bool(picture.draw_mesh or picture.match)
+    bare = picture.posing or not (wears_mesh or (body.zones and picture.draw_zones))
+    sticks = not (bare or picture.match or picture.coverage or volley)
+    if sticks and look.name == "dark":
+        # Where they leave the body, the dark sticks that are drawn over it need light ones beneath.
+        bodies.paint_skeleton(canvas, body, picture.all_bones, colour(look.text), width=1.6)
+    clay = None
+    if picture.match:
+        clay = paint_match(canvas, snapshot, picture.match)
+    elif picture.coverage and snapshot.targets.zones:
+        _paint_bodies(canvas, replace(picture, draw_zones=False, focus=None))
         _paint_coverage(canvas, picture)
-    elif volley:
-        _paint_queue(canvas, volley)
     else:
-        struck = (
-            [hit.zone.index for hit in snapshot.trace.hits] if snapshot.trace and picture.shooting else []
-        )
-        bodies.paint_zones(
-            canvas, body, snapshot.targets.solids.take(range(len(body.zones))), struck, selected
-        )
+        clay = _paint_bodies(canvas, picture)
+    if picture.collision and not volley:
+        paint_wire(canvas, body.bounds, pen(colour(look.muted, 0.16)))
+        paint_wire(canvas, _collision(body), pen(colour(look.muted, 0.5), 1, DASHED))
     if snapshot.server_body:
         _paint_ghost(canvas, picture)
-    bare = not body.zones or picture.posing
-    if bare or not (picture.coverage or volley):
-        bodies.paint_skeleton(
-            canvas, body, picture.all_bones, colour(look.text, 0.85 if bare else 0.55), bold=bare
-        )
+    if bare or sticks:
+        ink = colour(look.text, 0.85) if bare else colour(LIGHT.text, 0.6)
+        bodies.paint_skeleton(canvas, body, picture.all_bones, ink, width=2.5 if bare else 1)
+    if not volley:
+        _paint_outlines(canvas, picture)
     _paint_sockets(canvas, body)
     _paint_head(canvas, picture)
     if volley:
-        _paint_volley(canvas, volley)
+        _paint_volley(canvas, volley, clay)
     elif snapshot.trace:
-        _paint_shot(canvas, picture)
+        _paint_shot(canvas, picture, clay)
     if picture.posing and picture.joint is not None:
         canvas.dots(body.pose.positions[picture.joint], 5, look.accent, look.canvas)
         canvas.label(
             body.pose.positions[picture.joint], body.character.rig.skeleton.bones[picture.joint], look.accent
         )
+    bodies.paint_axes(canvas)
     _paint_captions(canvas, picture)
 
 
@@ -122,28 +132,62 @@ def _paint_coverage(canvas: Canvas, picture: Picture) -> None:
     corner = camera.project(result.grid.centre) - (across + down) * result.grid.size / 2
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-    painter.setTransform(QTransform(*across.tolist(), *down.tolist(), *corner.tolist()))
+    painter.setTransform(QTransform(*across.tolist(), *down.tolist(), *corner.tolist()), True)
     painter.drawImage(0, 0, shown.image)
     painter.restore()
-    rows = [row for row, zone in enumerate(snapshot.body.zones) if zone.index in picture.selected]
-    bodies.paint_wire(canvas, snapshot.body.solids.take(rows), QColor(canvas.look.text), width=1.2)
     canvas.keep_clear(paint_legend(painter, shown, QPointF(10, 6)))
 
 
-def _paint_queue(canvas: Canvas, volley: Volley) -> None:
-    solids = volley.targets.solids
-    queue = Solids.joined([replace(solids, centres=solids.centres + offset) for offset in volley.offsets])
-    styles = [
-        bodies.zone_style(canvas, volley.body, zone, 1.0 if damage else 0.4)
-        for damages in volley.zone_damage
-        for zone, damage in zip(volley.targets.zones, damages, strict=True)
-    ]
-    paint_solids(canvas, queue, styles)
+def _zones(picture: Picture) -> tuple[Solids, list[Tint]]:
+    """Of each body in turn. Where a shot or a volley has struck some zones, the others are paler."""
+    snapshot, volley = picture.snapshot, picture.volley
+    body, solids, zones = snapshot.body, snapshot.targets.solids, snapshot.targets.zones
+    if not picture.draw_zones:
+        return solids.take(()), []
+    if volley:
+        queue = Solids.joined([replace(solids, centres=solids.centres + offset) for offset in volley.offsets])
+        paid = (pair for damages in volley.zone_damage for pair in zip(zones, damages, strict=True))
+        return queue, [bodies.zone_tint(body, zone, 1.0 if damage else 0.4) for zone, damage in paid]
+    struck = picture.struck
+    strengths = (1.0 if zone.index in struck else 0.6 if struck else 0.85 for zone in body.zones)
+    tints = [bodies.zone_tint(body, *pair) for pair in zip(body.zones, strengths, strict=True)]
+    return solids.take(range(len(tints))), tints
 
 
-def _paint_volley(canvas: Canvas, volley: Volley) -> None:
-    shots.paint_pellets(canvas, volley)
-    top = volley.body.pose.positions[(volley.body.pose.positions @ canvas.camera.axes[1]).argmax()]
+def _paint_bodies(canvas: Canvas, picture: Picture) -> Clay | None:
+    """The mesh and the zones, of one body or of a volley's queue."""
+    body, (solids, tints) = picture.snapshot.body, _zones(picture)
+    mesh = body.character.mesh if picture.draw_mesh and has_mesh(body.character) else None
+    if not (mesh or tints):
+        return None
+    vertices, faces = (body.vertices, mesh.faces) if mesh else (np.empty((0, 3)), np.empty((0, 3), np.intp))
+    if picture.volley:
+        offsets = picture.volley.offsets
+        faces = np.concatenate([faces + place * len(vertices) for place in range(len(offsets))])
+        vertices = np.concatenate([vertices + offset for offset in offsets])
+    samples = Samples.round(canvas, vertices, faces, solids)
+    clay = Clay(samples, samples.mesh_depths(vertices, faces)) if mesh else None
+    paint_surfaces(samples, clay, solids, tints, bodies.body_size(body))
+    return clay
+
+
+def _paint_outlines(canvas: Canvas, picture: Picture) -> None:
+    """Of the struck zones and the selected ones, which so show even within another zone or the mesh."""
+    body, look = picture.snapshot.body, canvas.look
+    tested = Solids.joined([body.bounds, picture.snapshot.targets.solids])
+
+    def solids(indices: Collection[int]) -> Solids:
+        return tested.take([row for row, zone in enumerate(body.character.worn) if zone.index in indices])
+
+    if picture.draw_zones and not (picture.match or picture.coverage):
+        paint_wire(canvas, solids(picture.struck), pen(colour(look.red, 0.6), 1.1))
+    paint_wire(canvas, solids(picture.selected), pen(colour(look.canvas, 0.6), 3.6), pen(look.text, 1.6))
+
+
+def _paint_volley(canvas: Canvas, volley: Volley, clay: Clay | None) -> None:
+    shots.paint_pellets(canvas, volley, clay)
+    points = bodies.body_points(volley.body, canvas.camera)
+    top = points[(points @ canvas.camera.axes[1]).argmax()]
     for number, (offset, damage) in enumerate(zip(volley.offsets, volley.body_damage, strict=True), 1):
         canvas.label(top + offset, f"Body {number}: {figure(damage)}", canvas.look.text, above=True)
 
@@ -161,12 +205,8 @@ def _paint_sockets(canvas: Canvas, body: Body) -> None:
 def _paint_ghost(canvas: Canvas, picture: Picture) -> None:
     ghost, ink = picture.snapshot.server_body, canvas.look.violet
     if ghost:
-        bodies.paint_wire(
-            canvas,
-            targets(ghost, picture.snapshot.options).solids,
-            colour(canvas.look.text, 0.5),
-            dashed=True,
-        )
+        solids = targets(ghost, picture.snapshot.options).solids
+        paint_wire(canvas, solids, pen(colour(canvas.look.text, 0.5), 1, DASHED))
         bodies.paint_skeleton(canvas, ghost, False, colour(ink, 0.7))
 
 
@@ -188,12 +228,14 @@ def _paint_head(canvas: Canvas, picture: Picture) -> None:
         shots.paint_head_sphere(canvas, sphere, "online head" if snapshot.options.online else "", in_use=True)
 
 
-def _paint_shot(canvas: Canvas, picture: Picture) -> None:
+def _paint_shot(canvas: Canvas, picture: Picture, clay: Clay | None) -> None:
     result = picture.snapshot.trace
     if result is None:
         return
-    shots.paint_ray(canvas, result.ray, shots.ray_tip(result.body, result.ray))
+    shots.paint_ray(canvas, result.ray, shots.ray_tip(result.body, result.ray), clay)
     shots.paint_hits(canvas, result, numbered=picture.shooting)
+    if picture.shooting:
+        shots.paint_mismatch(canvas, result)
     if picture.shooting and picture.focus == "passing":
         for passing in (*result.hits, *result.misses):
             if result.body.zones and passing.zone.index in picture.selected[-1:]:

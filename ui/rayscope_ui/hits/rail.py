@@ -1,17 +1,18 @@
-"""The buttons beside the viewport: tools, standard views and the coverage map."""
+"""The buttons beside the viewport: tools, standard views and the maps."""
 
-import dataclasses
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
+from typing import Any
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QPalette
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QScrollArea, QSizePolicy
 
-from rayscope.scene.view import CoverageColours
+from rayscope.hits.match import has_mesh
 from rayscope_ui.hits.coverage_image import TITLES
 from rayscope_ui.hits.view_model import Tool, ViewModel
 from rayscope_ui.hits.viewport import Viewport
-from rayscope_ui.widgets.controls import ToolButton, action, column, fill, plain_tip
+from rayscope_ui.widgets.controls import ToolButton, action, column, plain_tip
 from rayscope_ui.widgets.fields import Choice
 
 _NAVIGATION = "Drag to orbit, right-drag to pan, wheel to zoom."
@@ -20,7 +21,7 @@ HINTS: dict[Tool, str] = {
     "shoot": f"Click the body to fire, and drag a ray by its ends. {_NAVIGATION}",
     "move": f"{_SELECTING} Drag its centre or an axis to move it. {_NAVIGATION}",
     "turn": f"{_SELECTING} Drag a ring to turn it. {_NAVIGATION}",
-    "resize": f"{_SELECTING} Drag a grip to resize it. {_NAVIGATION}",
+    "resize": f"{_SELECTING} Drag a round grip to resize it, or a square to move one face. {_NAVIGATION}",
     "pose": f"Click a joint, and drag a ring to turn it. {_NAVIGATION}",
 }
 PROMPTS: dict[Tool, str] = {
@@ -39,18 +40,28 @@ _TOOLS: dict[Tool, tuple[str, str]] = {
     "pose": ("T", "Pose joints"),
 }
 _VIEWS = {"front": (0, 0, "1"), "side": (90, 0, "2"), "top": (0, 90, "3")}
+_PARTS = {"body": "Body", "head": "Head"}
+_COVERAGE_TIPS = "Coverage: where shots from this direction land", "What the map's colours show"
+_MATCH_TIPS = (
+    "Match: where the zones and the character's mesh disagree. It needs a mesh",
+    "All zones against the whole mesh, or those of the type head against the head alone",
+)
 
 
-class Rail(QWidget):
+class Rail(QScrollArea):
+    """It scrolls on a low screen."""
+
     def __init__(self, model: ViewModel, viewport: Viewport) -> None:
         super().__init__()
         self._model = model
         self._entries: dict[str, QAction] = {}
-        self._last_colours: CoverageColours = "zone"
-        self.setFixedWidth(112)
-        self.setBackgroundRole(QPalette.ColorRole.Base)
+        self.setFixedWidth(116)
+        self.setFrameShape(QScrollArea.Shape.NoFrame)
+        self.setWidgetResizable(True)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._tools = {
-            tool: self._button(f"tool_{tool}", tool.title(), tip, tool, key, partial(self._take_up, tool))
+            tool: self._button(f"tool_{tool}", tool.title(), tip, tool, key, partial(model.switch, tool=tool))
             for tool, (key, tip) in _TOOLS.items()
         }
         views = [
@@ -74,23 +85,25 @@ class Rail(QWidget):
                 viewport.frame_all,
             )
         )
-        tip = "Coverage: where shots from this direction land"
-        self._coverage = self._button("coverage", "Coverage", tip, "coverage", "C", self._toggle_coverage)
-        self._colours = Choice(TITLES)
-        self._colours.setObjectName("coverage_colours")
-        self._colours.setToolTip(plain_tip("What the map's colours show"))
-        self._colours.edited.connect(
-            lambda colours: model.show(dataclasses.replace(model.state, coverage=colours))
+        tip = "Frame the selected zone"
+        self._frame_zone = self._button(
+            "frame_zone", "Frame zone", tip, "focus", "Shift+F", viewport.frame_zones
         )
-        for button in (*self._tools.values(), self._coverage):
+        self._maps = {
+            "coverage": self._map("coverage", "coverage_colours", TITLES, "C", *_COVERAGE_TIPS),
+            "match": self._map("match", "match_part", _PARTS, "X", *_MATCH_TIPS),
+        }
+        for button in (*self._tools.values(), *(button for button, _ in self._maps.values())):
             button.setCheckable(True)
             self._entries[button.objectName()].setCheckable(True)
         groups = (
             column(*self._tools.values()),
-            column(*views),
-            column(self._coverage, self._colours, spacing=2),
+            column(*views, self._frame_zone),
+            column(*(widget for pair in self._maps.values() for widget in pair), spacing=1),
         )
-        fill(self, column(*groups, None, margins=(4, 2), spacing=10))
+        content = column(*groups, None, margins=(4, 2), spacing=8)
+        content.setBackgroundRole(QPalette.ColorRole.Base)
+        self.setWidget(content)
 
     def _button(
         self, name: str, text: str, tip: str, icon: str, key: str, act: Callable[[], object]
@@ -101,25 +114,45 @@ class Rail(QWidget):
             self._entries[name] = action(self, name, tip.partition(":")[0], act, key)
         return button
 
+    def _map(
+        self, name: str, choice_name: str, options: Mapping[Any, str], key: str, tip: str, choice_tip: str
+    ) -> tuple[ToolButton, Choice]:
+        """Its choice keeps its value while the map is off, so the map comes back as it was."""
+        choice = Choice(options)
+        choice.setObjectName(choice_name)
+        choice.setToolTip(plain_tip(choice_tip))
+        choice.edited.connect(partial(self._show_map, name))
+
+        def toggle() -> None:
+            is_on = getattr(self._model.state, name)
+            self._show_map(name, None if is_on else list(options)[choice.currentIndex()])
+
+        return self._button(name, name.title(), tip, name, key, toggle), choice
+
+    def _show_map(self, name: str, value: str | None) -> None:
+        """One takes the place of the other."""
+        self._model.switch(**dict.fromkeys(self._maps) | {name: value})
+
     @property
     def menu_actions(self) -> list[QAction]:
         return list(self._entries.values())
 
-    def _take_up(self, tool: Tool) -> None:
-        self._model.show(dataclasses.replace(self._model.state, tool=tool))
-
-    def _toggle_coverage(self) -> None:
-        self._model.show(
-            dataclasses.replace(
-                self._model.state, coverage=None if self._model.state.coverage else self._last_colours
-            )
-        )
-
     def refresh(self) -> None:
-        checked = {button: tool == self._model.state.tool for tool, button in self._tools.items()}
-        for button, on in (checked | {self._coverage: self._model.state.coverage is not None}).items():
+        model = self._model
+        checked = {button: tool == model.state.tool for tool, button in self._tools.items()}
+        for name, (button, choice) in self._maps.items():
+            value = getattr(model.picture, name)
+            checked[button] = value is not None
+            choice.setVisible(value is not None)
+            if value:
+                choice.show_value(value)
+        for button, on in checked.items():
             button.setChecked(on)
             self._entries[button.objectName()].setChecked(on)
-        self._last_colours = self._model.state.coverage or self._last_colours
-        self._colours.setVisible(self._model.state.coverage is not None)
-        self._colours.show_value(self._model.state.coverage)
+        usable = {
+            self._frame_zone: bool(model.zones),
+            self._maps["match"][0]: has_mesh(model.setup.character),
+        }
+        for button, on in usable.items():
+            button.setEnabled(on)
+            self._entries[button.objectName()].setEnabled(on)

@@ -12,19 +12,24 @@ from rayscope.geometry.solids import Solids
 from rayscope.geometry.transforms import Floats, floats
 from rayscope.hits.actor import HeadCheck, HeadSphere
 from rayscope.hits.character import Body
+from rayscope.hits.match import THIN_AIR
 from rayscope.hits.trace import Miss, Passing, Trace
+from rayscope.hits.verdict import mismatch
 from rayscope.hits.volley import Volley
 from rayscope.values import figure
-from rayscope_ui.hits.body_painting import body_size
+from rayscope_ui.hits.body_painting import body_middle, body_size
 from rayscope_ui.hits.camera import Camera
 from rayscope_ui.hits.canvas import DASHED, Canvas, pen, polygon
 from rayscope_ui.hits.colours import zone_colour
-from rayscope_ui.hits.solid_painting import Style, paint_solids
+from rayscope_ui.hits.solid_painting import paint_wire
+from rayscope_ui.hits.surfaces import Clay
 from rayscope_ui.theme import colour
 
 _END_ON = 0.03
 """The sine within which a ray runs along the line of sight, and is drawn as a crosshair."""
 _MOST_BADGES = 12
+_STEPS = 1024
+"""Along a line, at which it is tested against the mesh."""
 
 
 def is_end_on(camera: Camera, ray: Ray) -> bool:
@@ -35,7 +40,7 @@ def ray_tip(body: Body, ray: Ray) -> Floats:
     """The ray's end or, if it has none, a point a little past the body."""
     if math.isfinite(ray.length):
         return ray.at(ray.length)
-    return ray.at(ray.nearest(body.pose.positions.mean(axis=0)) + 0.6 * body_size(body))
+    return ray.at(ray.nearest(body_middle(body)) + 0.6 * body_size(body))
 
 
 def _visible_part(camera: Camera, ray: Ray) -> Floats:
@@ -47,7 +52,22 @@ def _visible_part(camera: Camera, ray: Ray) -> Floats:
     return ray.at(np.clip([middle - reach, middle + reach], 0, ray.length))
 
 
-def paint_ray(canvas: Canvas, ray: Ray, tip: Floats) -> None:
+def _paint_lines(
+    canvas: Canvas, starts: Floats, ends: Floats, clay: Clay | None, ink: QColor, width: float
+) -> None:
+    """From (n, 3) to (n, 3), and faint where the mesh hides them."""
+    if clay is None:
+        canvas.lines(starts, ends, pen(ink, width))
+        return
+    points = np.linspace(starts, ends, _STEPS + 1, axis=1)
+    hidden = clay.hides((points[:, 1:] + points[:, :-1]).reshape(-1, 3) / 2).reshape(-1, _STEPS)
+    for chosen, share in ((hidden, 0.35), (~hidden, 1)):
+        # Each run of steps starts and stops where the flag changes.
+        ends_of_runs = points[np.diff(chosen, prepend=False, append=False)]
+        canvas.lines(ends_of_runs[::2], ends_of_runs[1::2], pen(colour(ink, ink.alphaF() * share), width))
+
+
+def paint_ray(canvas: Canvas, ray: Ray, tip: Floats, clay: Clay | None) -> None:
     ink, painter = canvas.look.red, canvas.painter
     canvas.keep_clear(canvas.around(ray.origin))
     canvas.keep_clear(canvas.around(tip))
@@ -58,8 +78,8 @@ def paint_ray(canvas: Canvas, ray: Ray, tip: Floats) -> None:
             for arm in (QPointF(1, 0), QPointF(-1, 0), QPointF(0, 1), QPointF(0, -1)):
                 painter.drawLine(centre + arm * 6, centre + arm * 13)
         return
-    start, end = _visible_part(canvas.camera, ray)
-    canvas.lines(start, end, pen(ink, 1.5))
+    start, end = _visible_part(canvas.camera, ray)[:, None]
+    _paint_lines(canvas, start, end, clay, QColor(ink), 1.5)
     along = canvas.camera.on_screen(ray.direction)
     along /= math.hypot(*along)
     across = floats((-along[1], along[0]))
@@ -84,6 +104,17 @@ def paint_hits(canvas: Canvas, result: Trace, *, numbered: bool) -> None:
     canvas.dots(entries, 4, ink, paper, 1)
     for number, entry in enumerate(entries[: _MOST_BADGES * numbered], 1):
         canvas.badge(entry, str(number), ink)
+
+
+def paint_mismatch(canvas: Canvas, result: Trace) -> None:
+    """Marks where the shot meets the character and no zone, or a zone and not the character."""
+    kind, look = mismatch(result), canvas.look
+    if kind == THIN_AIR:
+        canvas.label(result.ray.at(result.hits[0].entry), "hits a zone, but only thin air", look.accent)
+    elif kind and result.mesh:
+        point = result.ray.at(result.mesh.entry)
+        canvas.dots(point, 4, look.canvas, look.red, 2)
+        canvas.label(point, f"hits the character ({result.mesh.part}), but no zone", look.red)
 
 
 def _perpendicular(canvas: Canvas, centre: Floats, foot: Floats, text: str, ink: str) -> None:
@@ -119,13 +150,11 @@ def sphere_solid(sphere: HeadSphere, up: Floats) -> Solids:
 
 
 def paint_head_sphere(canvas: Canvas, sphere: HeadSphere, text: str, *, in_use: bool) -> None:
-    own = zone_colour("head")
-    style = (
-        Style(pen(canvas.look.amber, 1.5), colour(own, 0.55))
-        if in_use
-        else Style(pen(canvas.look.muted, 1, DASHED))
-    )
-    paint_solids(canvas, sphere_solid(sphere, canvas.camera.rig.up_vector), [style])
+    solid = sphere_solid(sphere, canvas.camera.rig.up_vector)
+    if in_use:
+        paint_wire(canvas, solid, pen(canvas.look.amber, 1.5), fill=colour(zone_colour("head"), 0.45))
+    else:
+        paint_wire(canvas, solid, pen(canvas.look.muted, 1, DASHED))
     if text:
         right, up, _ = canvas.camera.axes * sphere.radius * math.sqrt(0.5)
         canvas.label(
@@ -152,9 +181,9 @@ def paint_head_check(canvas: Canvas, check: HeadCheck) -> None:
         )
 
 
-def paint_pellets(canvas: Canvas, volley: Volley) -> None:
+def paint_pellets(canvas: Canvas, volley: Volley, clay: Clay | None) -> None:
     ink = canvas.look.red
-    canvas.lines(volley.ray.origin, volley.ends, pen(colour(ink, 0.4)))
+    _paint_lines(canvas, volley.ray.origin[None], volley.ends, clay, colour(ink, 0.4), 1)
     _, _, pellets = paying = np.nonzero(volley.paid)
     wounds = volley.ray.origin + volley.directions[pellets] * volley.entries[paying][:, None]
     canvas.dots(wounds, 2.4, ink, canvas.look.canvas, 0.8)

@@ -12,7 +12,7 @@ from rayscope.hits.volley import Volley, fire_volley
 from rayscope.rig.clip import Moment
 from rayscope.scene.resolve import Setup
 from rayscope.scene.rig_tables import Shot, VolleySettings
-from rayscope.scene.view import CoverageColours
+from rayscope.scene.view import CoverageColours, MatchedPart
 
 Focus = Literal["passing", "head", "volley"]
 """What the picture explains: how the ray passes the selected zone, the head check, or a volley."""
@@ -71,8 +71,18 @@ class Picture:
     joint: int | None = None
     """The bone that is being posed."""
     coverage: CoverageColours | None = None
+    match: MatchedPart | None = None
+    """The map of the zones against the mesh, which must then have a part that is shown."""
     all_bones: bool = False
     collision: bool = True
+    draw_mesh: bool = True
+    draw_zones: bool = True
+
+    @property
+    def struck(self) -> set[int]:
+        """The indices of the zones that the shot hits, while shooting."""
+        result = self.snapshot.trace if self.shooting else None
+        return {hit.zone.index for hit in result.hits} if result else set()
 
     @property
     def volley(self) -> Volley | None:

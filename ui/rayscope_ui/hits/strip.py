@@ -17,13 +17,44 @@ from rayscope_ui.widgets.controls import plain_tip
 from rayscope_ui.widgets.timeline import HANDLE_WIDTH
 
 
-class Strip(QWidget):
-    def __init__(self, model: ViewModel) -> None:
+class FrameStrip(QWidget):
+    """As wide as the timeline's slider, with each frame under the slider's place for it."""
+
+    def __init__(self, name: str, height: int, model: ViewModel) -> None:
         super().__init__()
-        self.setObjectName("strip")
-        self.setFixedHeight(15)
+        self.setObjectName(name)
+        self.setFixedHeight(height)
         self.setMouseTracking(True)
         self._model, self._job = model, Job(self)
+
+    @property
+    def _frame_width(self) -> float:
+        clip = self._model.clip
+        return max(self.width() - HANDLE_WIDTH, 1) / max(clip.frames - 1 if clip else 1, 1)
+
+    def x_of(self, frame: float) -> float:
+        return HANDLE_WIDTH / 2 + frame * self._frame_width
+
+    def frame_under(self, x: float) -> int:
+        return round((x - HANDLE_WIDTH / 2) / self._frame_width)
+
+    def describe(self, frame: int) -> str:
+        raise NotImplementedError
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        frame, playback = self.frame_under(event.position().x()), self._model.playback
+        self.setToolTip(plain_tip(self.describe(frame)))
+        if event.buttons() & Qt.MouseButton.LeftButton:
+            playback.pause()
+            playback.seek(frame * playback.step_size)
+
+
+class Strip(FrameStrip):
+    def __init__(self, model: ViewModel) -> None:
+        super().__init__("strip", 15, model)
         self.runs: list[tuple[int, int, Zone | None]] = []
         """First frame, the frame after the last, and the zone."""
 
@@ -48,36 +79,20 @@ class Strip(QWidget):
     def named(self, zone: Zone | None) -> tuple[str, QColor]:
         return (zone.label, zone_colour(zone.type)) if zone else ("miss", QColor(theme().raised))
 
-    def _frame_width(self) -> float:
-        return (self.width() - HANDLE_WIDTH) / max(self.runs[-1][1] - 1, 1) if self.runs else 1.0
+    def describe(self, frame: int) -> str:
+        runs = (run for run in self.runs if run[0] <= frame < run[1])
+        return next((f"Frames {start} to {end - 1}: {self.named(zone)[0]}" for start, end, zone in runs), "")
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        look, small, step = theme(), font(SMALL_FONT_SIZE - 1), self._frame_width()
+        look, small, step = theme(), font(SMALL_FONT_SIZE - 1), self._frame_width
         metrics = QFontMetricsF(small)
         with QPainter(self) as painter:
             painter.setFont(small)
             for start, end, zone in self.runs:
                 name, ink = self.named(zone)
-                area = QRectF(
-                    HANDLE_WIDTH / 2 + (start - 0.5) * step,
-                    0,
-                    max((end - start) * step - 1, 1),
-                    self.height(),
-                )
+                area = QRectF(self.x_of(start - 0.5), 0, max((end - start) * step - 1, 1), self.height())
                 area &= QRectF(self.rect())
                 painter.fillRect(area, ink if zone is None else blend(look.window, ink, 0.55))
                 if metrics.horizontalAdvance(name) + 4 < area.width():
                     painter.setPen(QColor(look.muted if zone is None else look.text))
                     painter.drawText(area, Qt.AlignmentFlag.AlignCenter, name)
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        self.mouseMoveEvent(event)
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        frame = round((event.position().x() - HANDLE_WIDTH / 2) / self._frame_width())
-        for start, end, zone in self.runs:
-            if start <= frame < end:
-                self.setToolTip(plain_tip(f"Frames {start} to {end - 1}: {self.named(zone)[0]}"))
-        if self.runs and event.buttons() & Qt.MouseButton.LeftButton:
-            self._model.playback.pause()
-            self._model.playback.seek(frame * self._model.playback.step_size)

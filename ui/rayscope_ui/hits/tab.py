@@ -4,12 +4,12 @@ import dataclasses
 
 from msgspec.structs import replace
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QAction, QFocusEvent, QPalette
+from PySide6.QtGui import QFocusEvent, QPalette
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
 from rayscope.errors import InputError
 from rayscope.games.unreal2.pawn import RULES, pawn_of
-from rayscope.hits.verdict import same_outcome, verdict
+from rayscope.hits.verdict import mismatch, same_outcome, verdict
 from rayscope.scene.editing import at_moment, with_rig
 from rayscope.scene.model import Scene
 from rayscope.scene.saving_back import actor_file
@@ -17,6 +17,8 @@ from rayscope.values import figure
 from rayscope_ui.document import Document
 from rayscope_ui.hits.blend_bar import BlendBar
 from rayscope_ui.hits.export_action import ExportActions
+from rayscope_ui.hits.layer_switches import LayerSwitches
+from rayscope_ui.hits.match_strip import MatchStrip
 from rayscope_ui.hits.pages.audit import AuditPage
 from rayscope_ui.hits.pages.game import GamePage
 from rayscope_ui.hits.pages.head import HeadPage
@@ -27,6 +29,7 @@ from rayscope_ui.hits.pages.zones import ZonesPage
 from rayscope_ui.hits.panels.bones import BoneMapPanel, JointPanel, SocketPanel
 from rayscope_ui.hits.panels.damage import DamagePanel
 from rayscope_ui.hits.panels.head import CollisionPanel, HeadPanel
+from rayscope_ui.hits.panels.mesh import MeshPanel
 from rayscope_ui.hits.panels.panel import Panel, clip_options
 from rayscope_ui.hits.panels.rig import RigPanel
 from rayscope_ui.hits.panels.server import ServerPanel
@@ -35,7 +38,7 @@ from rayscope_ui.hits.panels.volley import VolleyPanel
 from rayscope_ui.hits.panels.zone import ZonePanel
 from rayscope_ui.hits.rail import HINTS, PROMPTS, Rail
 from rayscope_ui.hits.strip import Strip
-from rayscope_ui.hits.view_model import Tool, ViewModel
+from rayscope_ui.hits.view_model import Tool, ViewModel, layers
 from rayscope_ui.hits.viewport import Viewport
 from rayscope_ui.hits.zone_actions import ZoneActions
 from rayscope_ui.tab import Tab
@@ -47,7 +50,8 @@ from rayscope_ui.widgets.keys import click_name
 from rayscope_ui.widgets.notices import Notices
 from rayscope_ui.widgets.timeline import Timeline
 
-_RESULTS_HEIGHT = 206
+_HEIGHTS = (465, 201)
+"""Of the stage and of the results, at 1280×720."""
 
 
 class HitsTab(Tab):
@@ -65,7 +69,7 @@ class HitsTab(Tab):
         splitter.addWidget(self._build_pages())
         splitter.setStretchFactor(0, 4)
         splitter.setStretchFactor(1, 1)
-        splitter.setSizes([2 * _RESULTS_HEIGHT, _RESULTS_HEIGHT])
+        splitter.setSizes(list(_HEIGHTS))
         fill(self, row((column(self._notices, (splitter, 1)), 1), self._build_panel(), spacing=0))
         self._build_menus()
         model.changed.connect(self.request_refresh)
@@ -74,12 +78,15 @@ class HitsTab(Tab):
 
     def _build_stage(self) -> QWidget:
         self._rail, self._strip = Rail(self.model, self.viewport), Strip(self.model)
+        self._match_strip = MatchStrip(self.model)
         self._verdict, self._server_verdict = Line(name="verdict"), Line(name="server_verdict")
         self._verdict.setFont(font(14, bold=True))
         self._server_verdict.setFont(font(14, bold=True))
         self._basis, self._blend = Line(name="rests_on"), BlendBar(self.model)
         self._basis.setFont(font(SMALL_FONT_SIZE + 1))
-        verdicts = column(self._verdict, self._server_verdict, self._basis, margins=(10, 5), spacing=2)
+        self._layers = LayerSwitches(self.model)
+        headline = row((self._verdict, 1), self._layers)
+        verdicts = column(headline, self._server_verdict, self._basis, margins=(10, 5), spacing=2)
         stage = row(self._rail, (column(verdicts, (self.viewport, 1)), 1), spacing=0)
         stage.setBackgroundRole(QPalette.ColorRole.Base)
         stage.setAutoFillBackground(True)
@@ -88,7 +95,7 @@ class HitsTab(Tab):
         self._clip.setToolTip(plain_tip("The clip or pose"))
         self._clip.setFixedWidth(140)
         self._clip.edited.connect(self._choose_clip)
-        timeline = Timeline("hits", self.playback, self._describe_time, self._strip)
+        timeline = Timeline("hits", self.playback, self._describe_time, self._strip, self._match_strip)
         return column(
             (stage, 1),
             self._blend,
@@ -135,6 +142,7 @@ class HitsTab(Tab):
             "shots": ShotsPanel(model),
             "volley": VolleyPanel(model),
             "zone": ZonePanel(model, self._zone_actions),
+            "mesh": MeshPanel(model),
             "head": HeadPanel(model),
             "damage": DamagePanel(model),
             "collision": CollisionPanel(model),
@@ -146,18 +154,11 @@ class HitsTab(Tab):
         return SidePanel(row(self._squared, None, self._save, margins=(6, 0)), *self._panels.values())
 
     def _build_menus(self) -> None:
-        self._toggles: dict[str, QAction] = {}
-        for name, text, keys in (
-            ("all_bones", "All bo&nes", "B"),
-            ("collision", "B&ounds and collision", "O"),
-        ):
-            self._toggles[name] = action(self, name, text, self._toggle, keys)
-            self._toggles[name].setCheckable(True)
         save_back = action(self, "save_back", "Save into &files…", self._save_back, "Ctrl+G")
         self.menu_actions = {
             "File": [save_back, *self._exports.file_menu],
             "Edit": self._zone_actions.edit_menu,
-            "View": [*self._rail.menu_actions, *self._toggles.values()],
+            "View": [*self._rail.menu_actions, *self._layers.menu_actions],
         }
 
     def focusInEvent(self, event: QFocusEvent) -> None:
@@ -190,9 +191,7 @@ class HitsTab(Tab):
             page=model.state.page
             if model.state.page != "trace" or scene.view.page or scene.shot_log
             else None,
-            coverage=model.state.coverage,
-            all_bones=model.state.all_bones,
-            collision=model.state.collision,
+            **layers(model.state),
         )
         return at_moment(replace(scene, view=view), model.setup, model.moment)
 
@@ -216,10 +215,10 @@ class HitsTab(Tab):
         self._squared.show_value(setup.settings.squared_radius)
         self._show_game()
         self._save.setEnabled(bool(setup.settings.zones or setup.settings.actor.given()))
-        for name, toggle in self._toggles.items():
-            toggle.setChecked(getattr(model.state, name))
+        self._layers.refresh()
         self._rail.refresh()
         self._strip.refresh()
+        self._match_strip.refresh()
         self._blend.refresh()
         self._zone_actions.refresh()
         for panel in self._panels.values():
@@ -276,7 +275,8 @@ class HitsTab(Tab):
         else:
             text = "  ·  ".join((verdict(result), *result.warnings))
             self._verdict.show_text(
-                f"Client: {text}" if server else text, "warning" if result.warnings else ""
+                f"Client: {text}" if server else text,
+                "warning" if result.warnings or mismatch(result) else "",
             )
         if result and server:
             same = same_outcome(server, result)
@@ -289,10 +289,6 @@ class HitsTab(Tab):
     def _describe_time(self, time: float) -> str:
         clip = self.model.clip
         return f"frame {clip.frame_at(time)} / {clip.frames - 1}  ·  {time:.2f} s" if clip else "frame 0 / 0"
-
-    def _toggle(self) -> None:
-        all_bones, collision = (self._toggles[name].isChecked() for name in ("all_bones", "collision"))
-        self.model.show(dataclasses.replace(self.model.state, all_bones=all_bones, collision=collision))
 
     def _choose_clip(self, name: str) -> None:
         rig = self.model.setup.character.rig
@@ -307,7 +303,7 @@ class HitsTab(Tab):
     def _turn_page(self, place: int) -> None:
         before, page = self.model.state.page, list(self._pages)[place]
         if page != before:
-            self.model.show(dataclasses.replace(self.model.state, page=page))
+            self.model.switch(page=page)
             if page == "head":
                 self._panels["head"].section.expand()
             if "volley" in (before, page):

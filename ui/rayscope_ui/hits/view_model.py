@@ -1,19 +1,20 @@
 """What the Hitpoints tab is looking at: the clip, the selection and the tool. None of it is undone."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Any, Literal
 
 from PySide6.QtCore import QObject, Signal
 
 from rayscope.errors import InputError
+from rayscope.hits.match import has_mesh
 from rayscope.hits.zone import Zone
 from rayscope.rig.blend import blend_values, blended
 from rayscope.rig.clip import DEFAULT_RATE, Clip, Moment
 from rayscope.scene.editing import with_fired
 from rayscope.scene.resolve import Setup
 from rayscope.scene.rig_tables import Shot
-from rayscope.scene.view import CoverageColours
+from rayscope.scene.view import CoverageColours, MatchedPart, ViewSettings
 from rayscope.scene.zone_edits import Edited
 from rayscope_ui.document import Document
 from rayscope_ui.hits.snapshot import Focus, Picture, Snapshot
@@ -22,6 +23,12 @@ from rayscope_ui.playback import Playback
 Tool = Literal["shoot", "move", "turn", "resize", "pose"]
 
 _FOCUS_BY_PAGE: dict[str, Focus] = {"trace": "passing", "head": "head", "volley": "volley"}
+_LAYERS = ("coverage", "match", "all_bones", "collision", "draw_mesh", "draw_zones")
+"""What the state, the picture and the scene's `[view]` all hold under these names."""
+
+
+def layers(holder: "ViewState | ViewSettings") -> dict[str, Any]:
+    return {name: getattr(holder, name) for name in _LAYERS}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,8 +36,11 @@ class ViewState:
     tool: Tool = "shoot"
     page: str = "trace"
     coverage: CoverageColours | None = None
+    match: MatchedPart | None = None
     all_bones: bool = False
     collision: bool = True
+    draw_mesh: bool = True
+    draw_zones: bool = True
     bone_name: str | None = None
 
 
@@ -94,8 +104,13 @@ class ViewModel(QObject):
         return old
 
     @property
+    def match(self) -> MatchedPart | None:
+        """The match map that is in sight. It waits while there is no mesh."""
+        return self.state.match if has_mesh(self.setup.character) else None
+
+    @property
     def picture(self) -> Picture:
-        state = self.state
+        state = replace(self.state, match=self.match)
         return Picture(
             snapshot=self.snapshot,
             selected=tuple(zone.index for zone in self.zones),
@@ -103,19 +118,12 @@ class ViewModel(QObject):
             shooting=state.tool == "shoot",
             posing=state.tool == "pose",
             joint=self.bone,
-            coverage=state.coverage,
-            all_bones=state.all_bones,
-            collision=state.collision,
+            **layers(state),
         )
 
     def restore(self) -> None:
         view = self.setup.scene.view
-        self.state = ViewState(
-            page=view.page or "trace",
-            coverage=view.coverage,
-            all_bones=view.all_bones,
-            collision=view.collision,
-        )
+        self.state = ViewState(page=view.page or "trace", **layers(view))
         self._shot_place, self._zone_indices = view.shot, view.zones
         self._scene_clip = self.setup.clip.name if self.setup.clip else None
         self._go_to((self.setup.clip, self.setup.time))
@@ -148,6 +156,10 @@ class ViewModel(QObject):
     def show(self, state: ViewState) -> None:
         self.state = state
         self.changed.emit()
+
+    def switch(self, **values: Any) -> None:
+        """Changes these parts of the state."""
+        self.show(replace(self.state, **values))
 
     def select_zones(self, indices: Iterable[int]) -> None:
         self._zone_indices = tuple(indices)

@@ -1,14 +1,13 @@
 """The 3D view: it holds the camera, and turns the mouse and the keys into intent."""
 
-import dataclasses
 from dataclasses import dataclass, replace
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import (
-    QColor,
     QFocusEvent,
     QHelpEvent,
+    QImage,
     QKeyEvent,
     QMouseEvent,
     QPainter,
@@ -22,13 +21,13 @@ from rayscope.geometry.transforms import Floats, floats, vec3
 from rayscope.scene.model import Scene
 from rayscope.scene.view import CameraSettings
 from rayscope.values import LARGEST, decimals_for, figure, rounded
-from rayscope_ui.hits.body_painting import body_size, shown_bones
+from rayscope_ui.hits.body_painting import body_middle, body_size, shown_bones
 from rayscope_ui.hits.camera import Camera
 from rayscope_ui.hits.canvas import Canvas
 from rayscope_ui.hits.colours import zone_kind
 from rayscope_ui.hits.handles import Drag, Handle, handle_at, handles, paint_handles
-from rayscope_ui.hits.picking import joint_under, shot_through, zones_under
-from rayscope_ui.hits.picture import framed, paint_keyboard_aim, paint_picture
+from rayscope_ui.hits.picking import joint_under, part_under, shot_through, zones_under
+from rayscope_ui.hits.picture import framed, paint_keyboard_aim, picture_image
 from rayscope_ui.hits.view_model import ViewModel
 from rayscope_ui.theme import theme
 from rayscope_ui.widgets.controls import plain_tip
@@ -42,6 +41,8 @@ _SAME_SPOT = 3
 """Pixels within which a second click selects the zone behind."""
 _TRAVELS = 0.3
 """The camera goes with a clip that ends farther from its start than this share of the body's size."""
+_ZONE_MARGIN = 1.5
+_REFINE_MS = 200
 
 
 @dataclass(eq=False)
@@ -79,6 +80,10 @@ class Viewport(QWidget):
         """The camera last drawn with."""
         self._followed: Floats | None = None
         self._travel: tuple[object, bool] = None, False
+        self._subject: object = None
+        self._image, self._is_draft = QImage(), True
+        self._refine = QTimer(self, singleShot=True, interval=_REFINE_MS)
+        self._refine.timeout.connect(self.update)
         model.outgrown.connect(self.frame_all)
 
     @property
@@ -148,15 +153,37 @@ class Viewport(QWidget):
             camera = self.camera
             self._keep(replace(camera, target=camera.target + self._followed - before))
 
+    def frame_zones(self) -> None:
+        """The selected ones, with room round them for their grips and their neighbours."""
+        model, camera = self._model, self.camera
+        body = model.snapshot.body
+        rows = [row for row, zone in enumerate(body.character.worn) if zone in model.zones]
+        if rows:
+            # A sphere round them needs the same room from every side, so they stay in view while orbiting.
+            centre, radius = body.worn.take(rows).enclosure
+            self.look(
+                camera.framing(centre + np.concatenate([camera.axes, -camera.axes]) * radius, _ZONE_MARGIN)
+            )
+
     def paintEvent(self, event: QPaintEvent) -> None:
         camera = self._shown = self.camera
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), QColor(theme().canvas))
+            painter.drawImage(0, 0, self._picture_image(camera))
             canvas = Canvas(painter, camera)
-            paint_picture(canvas, self._model.picture)
             paint_handles(canvas, handles(self._model, camera), self._hovered)
             if self._by_keyboard and self.hasFocus():
                 paint_keyboard_aim(canvas)
+
+    def _picture_image(self, camera: Camera) -> QImage:
+        """What has changed is drawn as a draft. Asked for again, it is drawn finely, and then kept."""
+        picture, ratio = self._model.picture, self.devicePixelRatioF()
+        subject = picture, self.settings, camera.pixels, ratio, theme()
+        changed, self._subject = subject != self._subject, subject
+        if changed or self._is_draft:
+            self._image, self._is_draft = picture_image(picture, camera, ratio, draft=changed), changed
+        if changed:
+            self._refine.start()
+        return self._image
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         self._by_keyboard = event.reason() in (
@@ -168,10 +195,13 @@ class Viewport(QWidget):
     def event(self, event: QEvent) -> bool:
         if not (isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip):
             return super().event(event)
-        zones = zones_under(self._model.snapshot.body, self.camera, _pixel(QPointF(event.pos())))
+        spot = self._model.snapshot.body, self.camera, _pixel(QPointF(event.pos()))
         lines = [
-            f"{zone.index}  {zone.label}: {zone_kind(zone)}, ×{figure(zone.multiplier)}" for zone in zones
+            f"{zone.index}  {zone.label}: {zone_kind(zone)}, ×{figure(zone.multiplier)}"
+            for zone in zones_under(*spot)
         ]
+        if part := part_under(*spot):
+            lines.append(f"Mesh: {part}" if lines else f"Mesh: {part}, and no zone")
         QToolTip.showText(
             event.globalPos(), plain_tip("\n".join(lines).replace(" ", "\N{NO-BREAK SPACE}")), self
         )
@@ -210,10 +240,9 @@ class Viewport(QWidget):
     def _pivot(self, camera: Camera) -> Floats | None:
         """The body's middle, so that it turns on the spot. None when zoomed in, or for a volley."""
         body = self._model.snapshot.body
-        joints = body.pose.positions[shown_bones(body, everything=False)]
-        pixels = camera.project(joints)
+        pixels = camera.project(body.pose.positions[shown_bones(body, everything=False)])
         whole = not self._model.picture.volley and ((pixels >= 0) & (pixels <= camera.pixels)).all()
-        return floats(joints.mean(axis=0)) if whole else None
+        return body_middle(body) if whole else None
 
     def _hover(self, pixel: Floats) -> None:
         camera = self.camera
@@ -269,12 +298,7 @@ class Viewport(QWidget):
             except InputError as error:
                 model.document.refuse(str(error))
         elif model.state.tool == "pose":
-            model.show(
-                dataclasses.replace(
-                    model.state,
-                    bone_name=joint_under(model.snapshot.body, camera, pixel, model.state.all_bones),
-                )
-            )
+            model.switch(bone_name=joint_under(model.snapshot.body, camera, pixel, model.state.all_bones))
         else:
             self._select_at(pixel, adding)
 

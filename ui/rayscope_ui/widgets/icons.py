@@ -41,6 +41,8 @@ _OUTLINED = {
     "side": f"{_circle(13, 4, 2)}M12 8v7M7 13l5-4l3 3h3M7 22l5-7l4 3v4",
     "top": "M12 3v12M7 10l5 5l5-5M4 20h16",
     "frame": "M3 8V3h5M16 3h5v5M21 16v5h-5M8 21H3v-5M9 9h6v6H9z",
+    "focus": f"M3 8V3h5M16 3h5v5M21 16v5h-5M8 21H3v-5{_circle(12, 12, 4)}",
+    "match": f"M3 3h13v13H3z{_circle(15, 15, 7)}",
     "coverage": "M3 3h18v18H3zM3 12l9-9M3 21L21 3M12 21l9-9",
 }
 

@@ -40,9 +40,9 @@ class Timeline(QWidget):
     """Its widgets' names start with `name`: `hits_play`, `hits_slider`, `hits_time`."""
 
     def __init__(
-        self, name: str, playback: Playback, describe: Callable[[float], str], beneath: QWidget | None = None
+        self, name: str, playback: Playback, describe: Callable[[float], str], *beneath: QWidget
     ) -> None:
-        """`describe` words the time. `beneath` lies under the slider, at its width."""
+        """`describe` words the time. Those `beneath` lie under the slider, at its width."""
         super().__init__()
         self._playback, self._describe = playback, describe
         self._play = ToolButton(f"{name}_play", "Play or pause (Space)", playback.toggle, icon_name="play")
@@ -73,8 +73,8 @@ class Timeline(QWidget):
         layout.addWidget(self._slider, 0, 1)
         layout.addWidget(row(self._time, self._speed, self._loop, spacing=6), 0, 2)
         layout.setColumnStretch(1, 1)
-        if beneath:
-            layout.addWidget(beneath, 1, 1)
+        for place, strip in enumerate(beneath, 1):
+            layout.addWidget(strip, place, 1)
         playback.moved.connect(self._show_time)
         playback.changed.connect(self._show_state)
 

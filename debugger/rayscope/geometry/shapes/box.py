@@ -30,7 +30,7 @@ class Box(Shape):
 
     def outline(self, size: Floats, sight: Floats) -> Outline:
         near = np.where(sight > 0, -1.0, 1.0)
-        return Outline([(np.roll(_FACE, at, axis=1) * near * size, np.diag(near)[at]) for at in range(3)])
+        return Outline([np.roll(_FACE, at, axis=1) * near * size for at in range(3)])
 
 
 BOX = Box()

@@ -33,7 +33,7 @@ class Cylinder(Shape):
 
     def outline(self, size: Floats, sight: Floats) -> Outline:
         near = -1.0 if sight[0] > 0 else 1.0
-        return Outline([(arc(near * size[0], size[1], _RIM), np.array([near, 0, 0]))])
+        return Outline([arc(near * size[0], size[1], _RIM)])
 
 
 CYLINDER = Cylinder()

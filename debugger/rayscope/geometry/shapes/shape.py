@@ -26,8 +26,8 @@ way round. For a touch they are equal, but for rounding.
 class Outline(NamedTuple):
     """What shows of a shape within its silhouette."""
 
-    faces: Sequence[tuple[Floats, Floats]] = ()
-    """Each flat face that is turned to the viewer: its (n, 3) corners and its normal."""
+    faces: Sequence[Floats] = ()
+    """The (n, 3) corners of each flat face that is turned to the viewer."""
     seams: Sequence[Floats] = ()
     """(n, 3) lines on its curved surface."""
 

@@ -1,8 +1,8 @@
 """What the pages have in common."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QWidget
 
@@ -15,6 +15,8 @@ NO_ZONES = "This rig has no zones. Press “Fit zones” in the Zone section, or
 NO_SHOT = "With the Shoot tool, click the body to fire a shot."
 _WIDEST_COLUMN = 200
 _CELL_PADDING = 16
+_CHANGES_PER_PAINT = 6
+_REPAINT_MS = 100
 
 
 class Page(QWidget):
@@ -40,6 +42,18 @@ class ZoneTable(ResultTable):
         self._columns, self._files = columns, model.setup.files
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.chosen.connect(self._select)
+        self._changes_in_a_row = 0
+        self._repaint = QTimer(self, singleShot=True, interval=_REPAINT_MS)
+        self._repaint.timeout.connect(self.viewport().update)
+
+    def show_lazily(self, count: int, row_at: Callable[[int], Row]) -> None:
+        """Rows that keep changing are not painted every time, which would take as long as the picture."""
+        self._changes_in_a_row = self._changes_in_a_row + 1 if self._repaint.isActive() else 0
+        self._repaint.start()
+        if count == self._model.count and self._changes_in_a_row % _CHANGES_PER_PAINT:
+            self._model.row_at = row_at
+        else:
+            super().show_lazily(count, row_at)
 
     def show_zones(self, rows: Sequence[tuple[Zone | None, Row]]) -> None:
         self._zones = [zone for zone, _ in rows]
