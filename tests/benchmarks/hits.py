@@ -8,6 +8,7 @@ from one point, so for coverage that point is far enough away to send a ray thro
 import tracemalloc
 from dataclasses import replace
 from importlib.resources import files
+from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +21,7 @@ from rayscope.hits.options import TraceOptions
 from rayscope.hits.targets import targets
 from rayscope.hits.trace import trace
 from rayscope.hits.volley import fire_volley
-from rayscope.hits.zone import Zone
+from rayscope.hits.zone import MOST_ZONES, Zone
 from rayscope.scene.opening import open_files
 from tests.benchmarks.timing import time_ratio
 from tests.geometry.peer import World
@@ -49,10 +50,10 @@ def soldier():
     return replace(character, zones=(*character.zones, *zones))
 
 
-def crowded(character):
-    """Ten times the zones: each one ten times over, shifted a little."""
+def crowded(character, count=200):
+    """Its zones over and over, each shifted a little."""
     dice = np.random.default_rng(0)
-    zones = [zone for zone in character.zones if not zone.bounds] * 10
+    zones = islice(cycle(character.hittable), count)
     shifted = (
         replace(zone, index=index, offset=vec3(zone.offset + dice.uniform(-1, 1, 3)))
         for index, zone in enumerate(zones, 1)
@@ -153,6 +154,20 @@ def scaling_rows(character, body):
     return [(f"Ten times the {what}: time", ratio, "<=", 12.0) for what, ratio in ratios.items()]
 
 
+def audit_rows(character):
+    """In a crowd nearly every zone is buried and every shot crosses hundreds, which is the worst case."""
+
+    def audited(count):
+        crowd = crowded(character, count)
+        return lambda: audit(crowd, None, TraceOptions(rule="first"))
+
+    most = audited(MOST_ZONES)
+    return [
+        ("An audit of 4,096 zones: extra MB", peak_megabytes(most), "<=", 400.0),
+        ("Ten times the zones (audit): time", time_ratio(most, audited(MOST_ZONES // 10), 2), "<=", 12.0),
+    ]
+
+
 def measure() -> list[tuple[str, float, str, float]]:
     """Each row is the work, the value measured, "<=" or ">=", and the target."""
     character = soldier()
@@ -164,4 +179,5 @@ def measure() -> list[tuple[str, float, str, float]]:
         *ray_rows(body, world),
         *volley_rows(body),
         *scaling_rows(character, body),
+        *audit_rows(character),
     ]

@@ -6,10 +6,14 @@ import pytest
 
 from rayscope.geometry.ray import Ray
 from rayscope.hits.audit import audit
+from rayscope.hits.character import Character
+from rayscope.hits.coverage import coverage
 from rayscope.hits.options import TraceOptions
 from rayscope.hits.trace import trace
+from rayscope.hits.zone import Zone
 from rayscope.progress import Cancelled
-from tests.hits.figures import SHIPPED, changed, from_corpus, sample
+from rayscope.rig.rig import Rig
+from tests.hits.figures import SHIPPED, changed, from_corpus, jointed, sample, still_life
 
 PLAIN = TraceOptions()
 
@@ -60,7 +64,7 @@ def test_every_gaps_shot_hits_nothing(soldier, test):
     )
     options = TraceOptions(test=test)
     gaps = [each for each in found(small, small.rig.clip("walk"), options) if each.kind == "gap"]
-    assert 6 < len(gaps) < 16
+    assert 4 < len(gaps) < 16
     assert not any(shown(small, each, options).hits for each in gaps)
 
 
@@ -96,7 +100,8 @@ def test_areas_are_actors_of_their_own_and_need_no_collision_round_them():
 
 
 def test_the_online_offset_that_it_suggests_mends_the_monster():
-    monster = sample("Monster.uc")
+    guessed = sample("Monster.uc")
+    monster = replace(guessed, rig=replace(guessed.rig, stand_in=False))
     walk = monster.rig.clip("walk")
     (finding,) = found(monster, walk, PLAIN)
     assert finding.kind == "online_head"
@@ -113,7 +118,9 @@ def test_the_online_offset_that_it_suggests_mends_the_monster():
     [
         (7, {"radius": 7}, "asymmetry", (6, 7), "radius 5 against 7"),
         (7, {"multiplier": 3}, "asymmetry", (6, 7), "multiplier 0.3 against 3"),
-        (13, {"bone": ""}, "asymmetry", (12,), "no twin"),
+        (9, {"bone": ""}, "asymmetry", (8,), "no twin"),
+        (8, {"type": "arm"}, "wrong_group", (8,), "of the type PHP_Arm"),
+        (1, {"type": "torso"}, "wrong_group", (1,), "no head shot"),
         (1, {"bone": "haed"}, "unreachable", (1,), 'did you mean "head"'),
         (1, {"scale": 0}, "unreachable", (1,), "no volume"),
     ],
@@ -134,6 +141,60 @@ def test_a_buried_zone_is_unreachable_unless_it_still_pays(soldier):
     assert [tuple(each.zones) for each in findings if each.kind == "unreachable"] == [(16, 2)]
 
 
+def test_what_rests_on_the_stand_in_says_so_and_advises_no_change(soldier):
+    monster = sample("Monster.uc")
+    findings = [
+        *found(monster, monster.rig.clip("walk"), PLAIN),
+        *found(changed(changed(soldier, 8, height=8), 9, height=8), None, PLAIN),
+        *found(changed(soldier, 15, bone="Backpack"), None, PLAIN),
+    ]
+    assert {each.kind for each in findings} == {"online_head", "gap", "unreachable"}
+    for each in findings:
+        assert "stand-in" in each.message
+        assert "own skeleton" in each.cause
+        assert not re.search("Set|Rename|Lengthen", each.cause)
+
+
+def test_checks_that_need_a_mesh_say_what_to_open(soldier):
+    unchecked = audit(soldier, None, PLAIN).unchecked
+    assert [each.kind for each in unchecked] == ["uncovered", "in_the_air"]
+    assert "open the character's model" in unchecked[0].why
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_unreachable_agrees_with_coverage(seed):
+    dice = np.random.default_rng(seed)
+    boxes = (
+        {"shape": "box", "size": tuple(dice.uniform(0.2, 3, 3)), "offset": tuple(dice.uniform(-1, 1, 3))}
+        for _ in range(14)
+    )
+    character = still_life(*boxes)
+    buried = {index for each in found(character, None, PLAIN) for index in each.zones[:1]}
+    seen = sum(coverage(character.body(), way, PLAIN, 128).areas for way in dice.normal(size=(20, 3)))
+    assert buried
+    assert not seen[list(buried)].any()
+
+
+def test_a_thin_band_between_two_zones_is_reachable():
+    ends = ({"shape": "box", "size": (5, 5, 5), "offset": (0, 0, z)} for z in (5.02, -5.02))
+    assert not found(still_life(*ends, {"shape": "box", "size": (2, 2, 8)}), None, PLAIN)
+
+
+def test_zones_that_were_not_shot_at_enough_are_unchecked_and_not_called_buried():
+    character = still_life(*({"shape": "sphere", "radius": radius} for radius in (9, *[1] * 150)))
+    result = audit(character, None, PLAIN)
+    assert len({index for each in result.findings for index in each.zones} - {0}) == 128
+    assert "22 more may be buried" in result.unchecked[-1].why
+
+
+def test_bones_of_no_length_are_no_trouble():
+    joints = {"Pelvis": ("", (0, 0, 0)), "Spine": ("Pelvis", (0, 0, 0)), "Head": ("Spine", (0, 0, 9))}
+    box = {"shape": "box", "size": (5, 5, 5), "offset": (5 + 1e-13, 0, 0)}
+    zones = tuple(Zone(index=index, bone=bone, **box) for index, bone in enumerate(joints))
+    result = audit(Character(rig=Rig(skeleton=jointed(joints), up="z"), zones=zones), None, PLAIN)
+    assert "gap" in result.checked
+
+
 def test_progress_can_cancel(soldier):
     shares = []
 
@@ -152,5 +213,5 @@ def test_progress_can_cancel(soldier):
 def test_a_shipped_rig_gives_a_short_true_list(shared, name):
     character = from_corpus(shared, name)
     findings = found(character, next(iter(character.rig.clips), None), PLAIN)
-    assert len(findings) <= 8
+    assert len(findings) <= 1
     assert not any(shown(character, each).hits for each in findings if each.kind == "gap")

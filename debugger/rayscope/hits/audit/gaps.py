@@ -1,32 +1,33 @@
-"""`gap`: a shot through a bone between two zones hits nothing."""
+"""`gap`: a shot through a bone between two zones hits the character, and no zone."""
 
+import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from rayscope.geometry.ray import Ray
-from rayscope.geometry.transforms import Floats, Indices, normalised
-from rayscope.hits.audit.check import Check, Subject, ZoneFinding, across, length, named
-from rayscope.hits.character import Body
+from rayscope.geometry.transforms import Floats, Indices, floats, normalised
+from rayscope.geometry.triangles import first_hits
+from rayscope.hits.audit.check import Check, Faults
+from rayscope.hits.audit.directions import across
+from rayscope.hits.audit.finding import ZoneFinding, length, named
+from rayscope.hits.audit.subject import Posed, Subject
 from rayscope.hits.crossings import Flags
 
-NARROWEST = 0.01
+NARROWEST = 0.025
 """Of the body's size. A narrower gap is not reported."""
-_STEP = NARROWEST / 3
+_STEP = NARROWEST / 6
 _MOST_STEPS = 300
 _DIRECTIONS = 6
 
 
-@dataclass(frozen=True, eq=False)
-class _Gap:
-    width: float
-    bone: int
-    frame: int
+class _Gap(NamedTuple):
+    link: int
+    edges: list[int]
+    """Its first and last point."""
     shot: Ray
-    rows: tuple[int, ...]
-    """The zones on either side."""
 
 
 class Gaps(Check):
@@ -45,66 +46,85 @@ class Gaps(Check):
         self._shares = (np.arange(len(self._link_of)) - self._firsts[self._link_of] + 0.5) / steps[
             self._link_of
         ]
-        self._worst: dict[int, _Gap] = {}
-        self._seen: Counter[int] = Counter()
+        self._faults: Faults[int, _Gap] = Faults()
 
-    def _ends(self, body: Body) -> tuple[Floats, Floats]:
-        places = np.concatenate([body.pose.positions, body.solids.centres])
+    @classmethod
+    def hindrance(cls, subject: Subject) -> str:
+        no_body = len(set(subject.bones)) > 1 and not any(subject.anatomy.parts)
+        return super().hindrance(subject) or "no bone is known as a part of the body" * no_body
+
+    def _ends(self, posed: Posed) -> tuple[Floats, Floats]:
+        places = np.concatenate([posed.body.pose.positions, posed.body.solids.centres])
         return places[self._links[:, 0]], places[self._links[:, 1]]
 
-    def look(self, body: Body, frame: int) -> None:
-        subject, rig = self.subject, body.character.rig
+    def _points(self, starts: Floats, ends: Floats) -> Floats:
+        return floats(starts[self._link_of] + (ends - starts)[self._link_of] * self._shares[:, None])
+
+    def look(self, posed: Posed) -> None:
+        subject, rig = self.subject, self.subject.character.rig
         if not len(self._links):
             return
-        starts, ends = self._ends(body)
-        spans = np.linalg.norm(ends - starts, axis=1)
-        points = starts[self._link_of] + (ends - starts)[self._link_of] * self._shares[:, None]
+        starts, ends = self._ends(posed)
+        spans, points = np.linalg.norm(ends - starts, axis=1), self._points(starts, ends)
         axes = normalised(np.where(spans[:, None] > 0, ends - starts, rig.up_vector))
-        bare = np.flatnonzero(~self._held(body, starts, axes, spans))
+        bare = np.flatnonzero(~self._held(posed, starts, axes, spans))
         if not len(bare):
             return
         lines = across(axes, rig.forward, rig.up_vector, _DIRECTIONS)
-        directions = lines[self._link_of[bare]]
-        origins = subject.shots(body, points[bare, None], directions)
-        result = subject.targets(body).cast(origins.reshape(-1, 3), directions.reshape(-1, 3))
         clear = np.zeros((len(points), _DIRECTIONS), bool)
-        clear[bare] = (result.first < 0).reshape(-1, _DIRECTIONS)
-        found = set()
+        shots = np.repeat(points[bare], _DIRECTIONS, axis=0), lines[self._link_of[bare]].reshape(-1, 3)
+        clear[bare] = posed.misses(*shots).reshape(-1, _DIRECTIONS)
         for link in np.unique(self._link_of[clear.any(axis=1)]).tolist():
-            first, steps, group = self._firsts[link], self._steps[link], self._groups[link]
-            run, last, way = _longest_run(clear[first : first + steps])
-            width = float(run * spans[link] / steps)
-            if width < NARROWEST * subject.size:
-                continue
-            found.add(group)
-            if group not in self._worst or width > self._worst[group].width * (1 + 1e-6):
-                point, direction = points[first + last - run // 2], lines[link, way]
-                shot = Ray(subject.shots(body, point, direction), direction)
-                rows = _beside(subject, body, points[[first + last - run + 1, first + last]])
-                self._worst[group] = _Gap(width, int(self._links[link, 0]), frame, shot, rows)
-        self._seen.update(found)
+            first, steps = self._firsts[link], self._steps[link]
+            step, own = spans[link] / steps, slice(first, first + steps)
+            run, last, way = _longest_run(clear[own])
+            if run * step >= NARROWEST * subject.size and subject.mesh:
+                run, last, way = _longest_run(_on_mesh(posed, points[own], lines[link], clear[own]))
+            if run * step >= NARROWEST * subject.size:
+                last += first
+                gap = _Gap(
+                    link, [last - run + 1, last], posed.shot(points[last - run // 2], lines[link, way])
+                )
+                self._faults.note(self._groups[link], posed, float(run * step), gap)
 
-    def _held(self, body: Body, starts: Floats, axes: Floats, spans: Floats) -> Flags:
+    def _held(self, posed: Posed, starts: Floats, axes: Floats, spans: Floats) -> Flags:
         """Which points lie inside a zone: one ray along each bone tells for all of its points."""
-        _, links, entries, exits = self.subject.targets(body).solids.meetings(starts, axes, spans)
-        per_unit = self._steps[links] / np.maximum(spans[links], 1e-300)
         changes = np.zeros(len(self._link_of) + 1, np.intp)
-        for distances, change in ((entries, 1), (exits, -1)):
-            np.add.at(changes, self._firsts[links] + np.round(distances * per_unit).astype(np.intp), change)
+        for batch in posed.batches(len(spans)):
+            _, links, entries, exits = posed.targets.solids.meetings(starts[batch], axes[batch], spans[batch])
+            links += batch.start
+            for distances, change in ((entries, 1), (exits, -1)):
+                shares = np.minimum(distances, spans[links]) / np.maximum(spans[links], 1e-300)
+                np.add.at(
+                    changes, self._firsts[links] + np.round(shares * self._steps[links]).astype(int), change
+                )
         return changes.cumsum()[:-1] > 0
 
-    def findings(self) -> Iterator[ZoneFinding]:
+    def findings(self, earlier: Sequence[ZoneFinding]) -> Iterator[ZoneFinding]:
         subject = self.subject
-        for group, gap in sorted(self._worst.items(), key=lambda item: -item[1].width):
-            zones = tuple(subject.rest.zones[row] for row in gap.rows)
-            bone, often = subject.anatomy.tree.names[gap.bone], subject.how_often(self._seen[group])
+        # The zones beside a gap are chosen in one pose, so that they are the same whichever clip shows it.
+        points = self._points(*self._ends(subject.rest))
+        for _, fault in self._faults.worst_first():
+            gap = fault.evidence
+            zones = [subject.character.hittable[row] for row in _beside(subject.rest, points[gap.edges])]
+            bone = self._links[gap.link, 0]
             message = (
-                f"Shots pass between {' and '.join(map(named, zones))}{often}, where up to "
-                f"{length(gap.width)} of {bone} is bare."
+                f"Shots pass between {named(*zones)}{self.how_often(fault)}, where up to "
+                f"{length(fault.severity)} of {subject.anatomy.tree.names[bone]} is bare."
             )
-            yield self.finding(
-                message, "Lengthen one of them, or add a zone there.", zones, gap.frame, gap.shot
-            )
+            remedy = "Lengthen one of them, or add a zone there."
+            yield self.finding(message, remedy, zones, gap.shot, fault, bones=[bone])
+
+
+def _on_mesh(posed: Posed, points: Floats, lines: Floats, clear: Flags) -> Flags:
+    """(points, lines): those of the clear shots that meet a triangle."""
+    assert posed.subject.mesh
+    places, ways = np.nonzero(clear)
+    origins, met = posed.origins(points[places], lines[ways]), np.zeros_like(clear)
+    met[places, ways] = (
+        first_hits(origins, lines[ways], posed.body.vertices, posed.subject.mesh.faces)[1] >= 0
+    )
+    return met
 
 
 def _links(subject: Subject) -> tuple[Indices, list[int]]:
@@ -113,17 +133,12 @@ def _links(subject: Subject) -> tuple[Indices, list[int]]:
     A stretch is two places among the joints and then the zones' centres. Those that lead to the same
     zone are one group, which makes one finding.
     """
-    body, anchors = subject.anatomy, subject.character.anchors
+    body, centres = subject.anatomy, subject.rest.body.solids.centres
     carried: dict[int, list[int]] = defaultdict(list)
-    adopted = set()
-    for row, zone in enumerate(subject.rest.zones):
-        if anchor := anchors.get(zone.bone):
-            # A zone on a twist bone or a finger counts for the part that holds it.
-            bone = anchor.bone if body.parts[anchor.bone] else body.holders[anchor.bone]
-            if bone != anchor.bone:
-                adopted.add(row)
-            if bone >= 0:
-                carried[bone].append(row)
+    for row, bone in enumerate(subject.bones):
+        # A zone on a twist bone or a finger counts for the part that holds it.
+        if (holder := subject.holders[bone]) >= 0:
+            carried[holder].append(row)
     total = sum(map(len, carried.values()))
     beyond: Counter[int] = Counter({bone: len(rows) for bone, rows in carried.items()})
     leads_to: dict[int, int] = {}
@@ -134,7 +149,9 @@ def _links(subject: Subject) -> tuple[Indices, list[int]]:
         if bone in carried:
             if bone not in leads_to and total > 1:
                 # The last zone of a limb may itself start some way past its joint.
-                own = [row for row in carried[bone] if row not in adopted]
+                joint = subject.rest.body.pose.positions[bone]
+                own = [row for row in carried[bone] if subject.bones[row] == bone]
+                own = sorted(own, key=lambda row: math.dist(centres[row], joint))[:1]
                 links += [(bone, len(body.parts) + row) for row in own]
                 groups += [bone] * len(own)
             leads_to[bone] = bone
@@ -154,9 +171,9 @@ def _longest_run(clear: Flags) -> tuple[int, int, int]:
     return int(runs[last, way]), last, way
 
 
-def _beside(subject: Subject, body: Body, edges: Floats) -> tuple[int, ...]:
+def _beside(posed: Posed, edges: Floats) -> tuple[int, ...]:
     """The two different zones that lie nearest to a gap's two edges."""
-    before, after = subject.targets(body).solids.distances(edges).T
+    before, after = posed.targets.solids.distances(edges).T
     nearest = [np.argsort(side, kind="stable")[:2].tolist() for side in (before, after)]
     pairs = [(first, second) for first in nearest[0] for second in nearest[1] if first != second]
     return min(pairs, key=lambda pair: float(before[pair[0]] + after[pair[1]]))
