@@ -329,7 +329,8 @@ def volley_report(volley: Volley) -> VolleyReport:
 
 def audit_report(result: Audit) -> Audit:
     """In the JSON, a finding's `message` ends with what to change."""
-    findings = [
-        structs.replace(each, message=f"{each.message} {each.cause}".strip()) for each in result.findings
-    ]
-    return structs.replace(result, findings=findings)
+    findings, accepted = (
+        [structs.replace(each, message=f"{each.message} {each.cause}".strip()) for each in listed]
+        for listed in (result.findings, result.accepted)
+    )
+    return structs.replace(result, findings=findings, accepted=accepted)

@@ -81,6 +81,20 @@ class ServerSettings(Table, frozen=True, kw_only=True):
     """None: the client's."""
 
 
+class AcceptedFinding(Table, frozen=True, kw_only=True):
+    """A finding of the audit that the user has looked at, and lives with."""
+
+    kind: str
+    zones: tuple[str, ...] = ()
+    """Each as its bone, with marks that tell it from the others there."""
+    bones: tuple[str, ...] = ()
+    zone_set: str | None = None
+    """None: the files' first."""
+    seen_in: str | None = None
+    """The clip, or empty for the reference pose. None: it shows in every pose."""
+    note: str | None = None
+
+
 class RigSettings(Table, frozen=True, kw_only=True):
     files: tuple[str, ...] = ()
     encoding: str | None = None
@@ -108,6 +122,7 @@ class RigSettings(Table, frozen=True, kw_only=True):
     server: ServerSettings | None = None
     sockets: tuple[SocketSettings, ...] = ()
     zones: tuple[ZoneSettings, ...] = ()
+    accepted: tuple[AcceptedFinding, ...] = ()
 
 
 class TraceSettings(Table, frozen=True, kw_only=True):
