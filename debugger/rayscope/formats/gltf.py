@@ -31,7 +31,10 @@ def _tree(root: Root) -> NodeTree:
 
 
 def open_gltf(path: Path, encoding: str | None = None) -> ModelFile:
-    document = Document(path, encoding)
+    return gltf_model(Document(path, encoding))
+
+
+def gltf_model(document: Document) -> ModelFile:
     if not 0 < len(document.root.nodes) <= MOST_NODES:
         raise InputError(
             f"it has {len(document.root.nodes):,} nodes for bones, and needs 1 to {MOST_NODES:,}"

@@ -52,6 +52,7 @@ class Skin(Struct, rename="camel"):
 
 
 class Scene(Struct):
+    name: str | None = None
     nodes: list[int] = []
 
 
@@ -120,6 +121,8 @@ class Root(Struct, rename="camel"):
     accessors: list[_Accessor] = []
     buffer_views: list[_View] = []
     buffers: list[_Buffer] = []
+    extensions_used: list[str] = []
+    extensions_required: list[str] = []
 
 
 class Unavailable(InputError):

@@ -73,6 +73,14 @@ class NodeTree:
             raise InputError(f"its bones and meshes are more than {MOST_BONES:,} nodes, the limit") from None
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class MeasuredAsset(Asset):
+    """Of a file that states its unit."""
+
+    unit: float
+    """Metres in one unit of the file."""
+
+
 @dataclass(frozen=True, eq=False)
 class ModelFile:
     asset: Asset
@@ -94,8 +102,9 @@ class ModelFile:
         causes = list(dict.fromkeys(warnings))
         if len(causes) > _MOST_WARNINGS + 1:
             causes[_MOST_WARNINGS:] = [f"there are {len(causes) - _MOST_WARNINGS:,} more warnings"]
-        asset = Asset(
+        asset = MeasuredAsset(
             path=path,
+            unit=tree.unit,
             skeleton=skeleton,
             skin=Skin.of(_as_first_shown(parts)),
             authority=Authority.ANIMATION if is_animation else Authority.MESH,

@@ -1,4 +1,4 @@
 """Godot 4."""
 
-READERS: dict[str, str] = {}
-EDITABLE: tuple[str, ...] = ()
+READERS = {".tscn": f"{__name__}.tscn:read_tscn"}
+EDITABLE = (".tscn",)
