@@ -1,7 +1,6 @@
 """Changes to a file's bytes: made, shown, and applied."""
 
 import codecs
-import difflib
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rayscope.errors import InputError
+from rayscope.formats.diff import unified_diff
 from rayscope.formats.files import digest, read_bytes, replace_file
 from rayscope.formats.text import TextFile
 from rayscope.values import Vec3
@@ -17,7 +17,6 @@ Stored = float | bool | str | Vec3 | None
 """A value as its file stores it. None: it is not there."""
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
-_CONTEXT = 3
 _BYTE_ORDER_MARK = "\ufeff"
 _UNMARKED = {
     "utf-8-sig": ["utf-8"],
@@ -63,13 +62,7 @@ class Patch:
 
     def diff(self) -> str:
         """A unified diff to read, whatever the file's encoding and line ends."""
-        before, after, name = self._lines(self.before), self._lines(self.after), str(self.path)
-        lines = difflib.unified_diff(before, after, name, name, n=_CONTEXT, lineterm="")
-        return "".join(f"{self._titled(line)}\n" for line in lines)
-
-    def _titled(self, line: str) -> str:
-        hunk = self.section and re.match(r"@@ -(\d+)", line)
-        return f"{line} {self.section(int(hunk[1]) + _CONTEXT)}".rstrip() if self.section and hunk else line
+        return unified_diff(str(self.path), self._lines(self.before), self._lines(self.after), self.section)
 
 
 def _exact_encoding(source: TextFile) -> tuple[str, bytes]:

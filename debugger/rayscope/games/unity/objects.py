@@ -229,19 +229,22 @@ class Prefab:
     def _instance(self, instance: Document, chain: list[Path]) -> dict[int, Object]:
         source = instance.body["m_SourcePrefab"]
         guid = source.link.guid
-        path = self.project.file(guid)
-        is_prefab = path and path.suffix.lower() == ".prefab"
-        try:
-            if path and is_prefab:
-                self._documents(path)
-            else:
-                objects = _model_objects(self.model(guid))
-        except InputError as error:
-            self.missing.setdefault(guid, error if error.path else source.error(error.cause))
+        if guid in self.missing:
             return {}
-        if not (path and is_prefab):
+        path = self.project.file(guid)
+        if path is None or path.suffix.lower() != ".prefab":
+            try:
+                objects = _model_objects(self.model(guid))
+            except InputError as error:
+                self.missing[guid] = error
+                return {}
             self._count(len(objects))
             return objects
+        try:
+            self._documents(path)
+        except InputError as error:
+            self.missing[guid] = error
+            return {}
         if any(same_file(path, each) for each in chain):
             raise source.error(
                 f"prefabs include each other: {' → '.join(each.name for each in (*chain, path))}"
