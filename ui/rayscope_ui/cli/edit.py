@@ -42,7 +42,7 @@ def _split(_context: click.Context, _option: click.Parameter, texts: tuple[str, 
     "--set", "settings", metavar="KEY=VALUE", multiple=True, required=True, callback=_split,
     help="A value to change. Give it once for each.",
 )  # fmt: skip
-@click.option("--zones", "set_name", metavar="SET", help="hitpoints, areas or the name of a $hboxset.")
+@click.option("--zones", "set_name", metavar="SET", help="The set of zones, such as areas or a $hboxset.")
 @click.option("-o", "--output", type=FILE, help="Write the changed file here, not in place.")
 @click.option("--dry-run", is_flag=True, help="Print the diff and write nothing.")
 @encoding_option
@@ -57,16 +57,18 @@ def command(
     encoding: str | None,
     as_json: bool,
 ) -> None:
-    """Change values in a .uc or .qc file, and no other byte.
+    """Change values in a game's file, and no other byte.
 
     \b
     Hitpoints: radius, height, scale, offset, multiplier, bone, type
     Vehicles:  the same as hitpoints
     Areas:     radius, height, scale, offset, strength, bone, class
     $hbox:     min, max, radius, group, bone, angles, name
+    .mdl:      the same as $hbox, without the name
+    .prefab:   center, size, radius, height, direction
     The class: HeadRadius, HeadHeight, HeadScale, Health, CollisionRadius…
 
-    FILE may be a scene, which stands for the .uc or .qc file that it names.
+    FILE may be a scene, which stands for the file with zones that it names.
     """
     opened = open_files([file])
     rig = opened.scene.rig or RigSettings()

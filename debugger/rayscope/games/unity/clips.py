@@ -26,6 +26,7 @@ MOST_CLIPS = 4096
 
 _PLAYED = re.compile(r"m_(?:Motion|OverrideClip|Controller): \{fileID: -?\d{1,20},\s+guid: (\w{32})")
 _CONTROLLERS = (".controller", ".overridecontroller")
+_BORROWED = "is a humanoid's from another model, and plays bone for bone, without Unity's retargeting"
 _UNNAMED = ("mixamo.com", "Take 001")
 
 
@@ -43,22 +44,18 @@ class _Binding:
         by_name: dict[str, list[int]] = {}
         for node in hierarchy.tree.places:
             by_name.setdefault(names[node], []).append(node)
-        tops = {
-            _bare(each.names[node])
-            for each in hierarchy.models
-            for node, above in enumerate(each.parents)
-            if above == each.root
-        }
         pairs: dict[int, int] = {}
         named: set[int] = set()
+        tops = {_bare(each.names[node]) for each in hierarchy.models for node in each.tops}
         for track, source in enumerate(model.placed.tolist()):
             above = model.parents[source]
+            expected = model.own_names[above], model.names[above]
             for node in by_name.get(_bare(model.names[source]), []) if above >= 0 else ():
                 named.add(node)
-                if (parent := hierarchy.parents[node]) >= 0 and (
-                    names[node] in tops or is_own or hierarchy.has(parent, ANIMATOR)
-                    if above == model.root
-                    else names[parent] == _bare(model.names[above])
+                parent = hierarchy.parents[node]
+                is_at_top = is_own or names[node] in tops or hierarchy.has(parent, ANIMATOR)
+                if parent >= 0 and (
+                    names[parent] in map(_bare, expected) or (above == model.root and is_at_top)
                 ):
                     pairs.setdefault(node, track)
         bones = hierarchy.rigged or set(hierarchy.tree.bones)
@@ -129,10 +126,7 @@ class Clips:
     def add(self, model: Model) -> bool:
         """False if its clips do not fit."""
         binding = _Binding(self._hierarchy, model)
-        cause = (
-            "is a humanoid's from another model, and plays bone for bone, without Unity's retargeting"
-            * binding.is_borrowed
-        )
+        cause = _BORROWED if binding.is_borrowed else ""
         if binding.elsewhere:
             cause = f"does not move {first_of(binding.elsewhere)}, which the prefab hangs from another parent"
         for clip in binding.clips() if binding.fits else ():

@@ -81,11 +81,11 @@ class Model:
         rigged = set(tree.bones if file.has_bones else ())
         keeps_top = tops[1:] or tops[0] in rigged or settings["preserveHierarchy"].number(0)
         self.root = len(tree.names) if keeps_top else tops[0]
-        self.parents = (
-            [*(self.root if each < 0 else each for each in tree.parents), -1]
-            if keeps_top
-            else [*tree.parents]
-        )
+        self.parents, self.own_names = [*tree.parents], [*tree.names]
+        if keeps_top:
+            self.parents = [*(self.root if each < 0 else each for each in tree.parents), -1]
+            self.own_names.append("")
+        self.tops = [node for node, parent in enumerate(self.parents) if parent == self.root]
         self._order: list[int] = np.concatenate(depth_levels(self.parents)).tolist()
         meshes = set(tree.meshes)
         for node in self._order:
@@ -131,7 +131,7 @@ class Model:
     @cached_property
     def names(self) -> list[str]:
         """Unity numbers a name that repeats among siblings or, where ids come from names, anywhere."""
-        own = zip(self.parents, [*self.file.tree.names, ""], strict=False)
+        own = zip(self.parents, self.own_names, strict=True)
         names = list(_numbered((parent * self._by_path, name) for parent, name in own))
         names[self.root] = self.path.stem
         return names

@@ -123,4 +123,4 @@ def _passed_over(hierarchy: Hierarchy, colliders: list[Object]) -> Iterator[str]
     live = list(filter(hierarchy.is_on, colliders))
     loose = [each for each in live if hierarchy.parents[hierarchy.mounts[hierarchy.nodes[each]]] < 0]
     if hierarchy.rigged and 0 < len(loose) < len(live):
-        yield f"no bone moves {on(loose)}; what is only for walking counts as a zone too"
+        yield f"no bone moves {on(loose)}; such a collider is a zone even if it is only for walking"
