@@ -114,6 +114,7 @@ def test_a_group_that_contradicts_its_bone(tmp_path, groups, zones, remedy):
 
 def test_armour_and_a_generic_trunk_contradict_nothing(tmp_path):
     assert kinds(man(tmp_path, regrouped({"Spine": 10, "Pelvis": 0}))) == []
+    assert kinds(man(tmp_path, regrouped({"Spine": 8}))) == []
 
 
 @pytest.mark.parametrize(("left", "swapped"), [(6, []), (7, [[1, 2, 3, 4]])])

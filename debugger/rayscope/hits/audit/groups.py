@@ -21,7 +21,6 @@ PLAINLY_AHEAD = 0.15
 _ARM: tuple[ZoneType, ...] = ("arm", "hand")
 _LEG: tuple[ZoneType, ...] = ("leg", "foot")
 _SUITS: dict[Part, tuple[ZoneType, ...]] = {
-    "head": ("head",),
     "neck": ("head", "torso"),
     **dict.fromkeys(("chest", "spine"), ("torso",)),
     "pelvis": ("torso", *_LEG),
@@ -40,48 +39,57 @@ class WrongGroup(Check):
         """Names tell the parts, however the stand-in fits."""
         return ""
 
+    def __init__(self, subject: Subject) -> None:
+        super().__init__(subject)
+        self._zones, names = subject.character.hittable, [*subject.anatomy.tree.named_parts, None]
+        self._parts = [subject.part(bone) if names[subject.holders[bone]] else None for bone in subject.bones]
+        """Of each zone, where a name tells. That may be the name of what its bone hangs from."""
+        self._named = [names[bone] is not None for bone in subject.bones]
+        self._on_head = [row for row, part in enumerate(self._parts) if part == "head"]
+        self._has_head = any(self._zones[row].type == "head" for row in self._on_head)
+
     def findings(self, earlier: Sequence[ZoneFinding]) -> Iterator[ZoneFinding]:
-        subject, zones = self.subject, self.subject.character.hittable
-        named_parts = [*subject.anatomy.tree.named_parts, None]
-        parts = [subject.part(bone) if named_parts[subject.holders[bone]] else None for bone in subject.bones]
-        on_head = [row for row, part in enumerate(parts) if part == "head"]
-        has_head = any(zones[row].type == "head" for row in on_head)
-        if on_head and not has_head and any(zone.group is not None or zone.type != "none" for zone in zones):
-            # A helmet has a group of its own, and a jaw or a tentacle a bone of its own.
-            plain = [
-                row for row in on_head if zones[row].group == _group(replace(zones[row], group=None), None)
-            ] or on_head
-            yield self._headless([row for row in plain if named_parts[subject.bones[row]]] or plain)
-        upright = _is_upright(subject)
+        zones, upright = self._zones, _is_upright(self.subject)
+        uses_types = any(zone.group is not None or zone.type != "none" for zone in zones)
+        if self._on_head and uses_types and not self._has_head:
+            yield self._headless()
         wrong = {
             row: part
-            for row, (zone, part) in enumerate(zip(zones, parts, strict=True))
-            # Where no bone is named as the head, the designer chooses what counts as one.
-            if part
-            and part != "head"
-            and named_parts[subject.bones[row]]
-            and (has_head or zone.type != "head")
-            if _contradicts(zone, part, upright)
+            for row, part in enumerate(self._parts)
+            if part and self._named[row] and self._contradicts(zones[row], part, upright)
         }
         if wrong:
-            told = (f"{named(zones[row])} is {_stated(zones[row])}" for row in wrong)
-            message = (
-                f"{listed(told)}, against what {'their bones are' if len(wrong) > 1 else 'its bone is'}."
+            told = (
+                f"{named(zones[row])} is on the {part.replace('_', ' ')} but {_stated(zones[row])}"
+                for row, part in wrong.items()
             )
             right = {row: replace(zones[row], type=PART_TYPES[part]) for row, part in wrong.items()}
-            yield self._found(message, right)
+            yield self._found(f"{listed(told, 3)}.", right)
         yield from self._swapped(set(wrong))
 
-    def _headless(self, rows: list[int]) -> ZoneFinding:
-        zones = self.subject.character.hittable
+    def _contradicts(self, zone: Zone, part: Part, upright: bool) -> bool:
+        # Without a head, the designer chooses what counts as one. And one game's neck is another's fuel tank.
+        if zone.type == "head" and not (self._has_head and _in_usual_group(zone)):
+            return False
+        suits = set(_SUITS.get(part, ())) & set(zone.format.types)
+        if not upright and suits & {*_ARM, *_LEG}:
+            # A beast's foreleg is an arm to some and a leg to others.
+            suits |= {*_ARM, *_LEG}
+        return bool(suits) and zone.type not in (*suits, "none")
+
+    def _headless(self) -> ZoneFinding:
+        # A helmet has a group of its own, and a jaw or a tentacle a bone of its own.
+        zones = self._zones
+        rows = [row for row in self._on_head if _in_usual_group(zones[row])] or self._on_head
+        rows = [row for row in rows if self._named[row]] or rows
         message = (
-            f"{named(zones[rows[0]])} is on the head, but {_stated(zones[rows[0]])}. "
+            f"{named(zones[rows[0]])} is on the head but {_stated(zones[rows[0]])}. "
             "No zone there counts as the head, so a shot at it is no head shot."
         )
         return self._found(message, {row: replace(zones[row], type="head") for row in rows})
 
     def _swapped(self, reported: set[int]) -> Iterator[ZoneFinding]:
-        subject, zones = self.subject, self.subject.character.hittable
+        subject, zones = self.subject, self._zones
         by_name = any(subject.anatomy.tree.named_sides)
         sides = _sides_by_name(subject) if by_name else _sides_by_build(subject)
         right = {
@@ -131,12 +139,9 @@ def _group(zone: Zone, side: Side | None) -> int | None:
     return zone.format.group_for(replace(zone, bone=side or zone.bone), by_side=True)
 
 
-def _contradicts(zone: Zone, part: Part, upright: bool) -> bool:
-    suits = set(_SUITS.get(part, ())) & set(zone.format.types)
-    if not upright and suits & {*_ARM, *_LEG}:
-        # A beast's foreleg is an arm to some and a leg to others.
-        suits |= {*_ARM, *_LEG}
-    return bool(suits) and zone.type not in (*suits, "none")
+def _in_usual_group(zone: Zone) -> bool:
+    """The first that means its type."""
+    return zone.group == _group(replace(zone, group=None), None)
 
 
 def _is_upright(subject: Subject) -> bool:
