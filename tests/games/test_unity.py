@@ -66,6 +66,12 @@ def test_each_kind_of_id_finds_the_bone(tmp_path, hand, settings):
     assert opened(add(tmp_path, "A.prefab", on_model(None, hand))).body.solids.centres[0, 0] == -3.5
 
 
+def test_overrides_that_name_nothing_are_a_warning(tmp_path):
+    add_model(tmp_path, fileIdsGeneration=1)
+    path = add(tmp_path, "A.prefab", on_model(None, hashed("GameObject->hand")))
+    assert 'its overrides name nothing in "Arm.fbx"' in opened(path).warnings[0]
+
+
 def test_an_instance_brings_its_mesh_and_clips_in_unitys_coordinates(tmp_path):
     add_model(tmp_path)
     path = add(tmp_path, "Prefabs/A.prefab", on_model())

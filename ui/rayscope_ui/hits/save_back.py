@@ -25,7 +25,7 @@ _MOST_UNSAVED = 6
 class _DiffColours(QSyntaxHighlighter):
     def highlightBlock(self, text: str) -> None:
         look = theme()
-        heading = text.startswith(("+++", "---", "@@"))
+        heading = text.startswith(("+++ ", "--- ", "@@"))
         ink = look.muted if heading else {"+": look.green, "-": look.red}.get(text[:1], look.text)
         self.setFormat(0, len(text), QColor(ink))
 

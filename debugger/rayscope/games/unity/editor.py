@@ -304,13 +304,15 @@ class PrefabEditor:
     def _section(self, line: int) -> str:
         """The object that a line belongs to, since Unity writes no name near a collider's values."""
         documents = self._prefab.documents
-        place = bisect_right(self._first_lines, line) - 1
+        if (place := bisect_right(self._first_lines, line) - 1) == len(documents):
+            return "new objects"
         node = self._hierarchy.nodes.get(self._prefab.by_id.get(documents[max(place, 0)].file_id))
         return "" if node is None else quoted(self._hierarchy.tree.names[node])
 
     @cached_property
     def _first_lines(self) -> list[int]:
-        starts = [0, *(each.start for each in self._prefab.documents)]
+        """Of each document, and of what may come after the last."""
+        starts = [0, *(each.start for each in self._prefab.documents), len(self._text)]
         return list(accumulate((self._text.count("\n", *span) for span in pairwise(starts)), initial=1))[1:]
 
     def patches(self, changes: Sequence[Change]) -> tuple[Patch, ...]:

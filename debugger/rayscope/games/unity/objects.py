@@ -159,6 +159,8 @@ class Prefab:
         self._objects = self._overrides = 0
         self.missing: dict[str, InputError] = {}
         """By GUID: why each prefab or model that has an instance in this one cannot be read."""
+        self.unmatched: dict[str, None] = {}
+        """The GUIDs of those with an instance of which no override names an object that they have."""
         self.documents = self._documents(path)
         self.source = self.documents[0].source
         self.by_id = self._expanded([path])
@@ -264,6 +266,8 @@ class Prefab:
             for each in objects.values()
             if each.kind in TRANSFORMS and each.links.get("m_Father", Link(0)) == Link(0)
         ]
+        if objects and overrides and not any(each["target"].link.file_id in objects for each in overrides):
+            self.unmatched[instance.body["m_SourcePrefab"].link.guid] = None
         for override in overrides:
             if target := objects.get(override["target"].link.file_id):
                 path = override["propertyPath"].text

@@ -106,6 +106,10 @@ def _passed_over(hierarchy: Hierarchy, colliders: list[Object]) -> Iterator[str]
         yield f"a model or prefab in it is left out, with any colliders of its own: {error}"
     if more := missing[_MOST_MISSING:]:
         yield f"it lacks {counted(len(more), 'more model or prefab', 'more models or prefabs')}"
+    if names := [
+        path.name for guid in hierarchy.prefab.unmatched if (path := hierarchy.prefab.project.file(guid))
+    ]:
+        yield f"its overrides name nothing in {first_of(names)}, so that may stand elsewhere in Unity"
     if hierarchy.unplaced:
         yield f"left out {counted(len(hierarchy.unplaced), 'collider')} on objects that cannot be found"
     others: dict[str, list[Object]] = {}

@@ -227,8 +227,8 @@ class _Save:
         patches, notes = self._editor.patches(self._changes), []
         if self._on_children:
             notes.append(
-                "A collider has no rotation or layer of its own, so child objects hold some: "
-                f"{first_of(self._on_children)}. A script that looks for them on the bone will not find them."
+                "A collider has no rotation or layer of its own, so these are added to hold one: "
+                f"{first_of(self._on_children)}. A script that looks for it on the bone will not find it."
             )
         if self._adds:
             notes.append(
