@@ -66,7 +66,7 @@ class InTheAir(Check):
 
 
 def _clearances(silhouettes: list[Silhouette], points: Floats) -> Floats:
-    """(zones, k, 3) → (zones, views, k). A view in which the mesh is too thin to show says nothing."""
+    """(zones, k, 3) → (zones, views, k)."""
     flat = points.reshape(-1, 3)
-    clear = np.nan_to_num([each.clearance(flat) for each in silhouettes], posinf=0)
+    clear = np.array([each.clearance(flat) for each in silhouettes])
     return np.asarray(clear.reshape(len(silhouettes), *points.shape[:2]).swapaxes(0, 1))

@@ -1,7 +1,6 @@
 """A posed mesh as one direction sees it."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -12,6 +11,7 @@ from rayscope.hits.coverage import Grid
 from rayscope.hits.crossings import Flags
 
 _MOST_PIXELS = 128
+_BORDER = 3
 _PAIRS_AT_ONCE = 1 << 20
 
 
@@ -20,18 +20,23 @@ class Silhouette:
     grid: Grid
     raster: Raster
     """Its depths are measured from the grid's square."""
+    corners: Floats
+    """(vertices, 3), as `_projected` gives them."""
 
     @classmethod
     def on(cls, grid: Grid, vertices: Floats, faces: Indices) -> Self:
-        return cls(grid, rasterise(_projected(grid, vertices), faces, grid.size, grid.size))
+        corners = _projected(grid, vertices)
+        return cls(grid, rasterise(corners, faces, grid.size, grid.size), corners)
 
     @classmethod
     def whole(cls, axes: Floats, vertices: Floats, faces: Indices, step: float) -> Self:
         """On a grid that holds all of the mesh, with pixels of about `step`."""
         along = axes @ vertices.T
         low, high = along.min(axis=1), along.max(axis=1)
-        grid = Grid(axes, (low + high) / 2 @ axes, float((high - low)[:2].max()) + 2 * step, 1)
-        return cls.on(replace(grid, size=min(round(grid.side / step), _MOST_PIXELS)), vertices, faces)
+        side = max(float((high - low)[:2].max()), step)
+        size = min(round(side / step), _MOST_PIXELS)
+        grid = Grid(axes, (low + high) / 2 @ axes, side / size * (size + _BORDER), size + _BORDER)
+        return cls.on(grid, vertices, faces)
 
     @property
     def direction(self) -> Floats:
@@ -39,17 +44,19 @@ class Silhouette:
 
     def clearance(self, points: Floats) -> Floats:
         """(m, 3) points → (m,): how far from the mesh the line of sight through each one passes."""
-        places, size = _projected(self.grid, points)[:, :2], self.grid.size
-        columns, rows = places.clip(0, size - 1).astype(np.intp).T
-        beside = np.flatnonzero(~self.raster.covered[rows, columns])
-        pixels = np.zeros(len(points))
-        pixels[beside] = nearest(places[beside], self._outline)
+        # What is thinner than a pixel may cover none, so each vertex counts for its own.
+        touched = self.raster.covered.copy()
+        touched[self._pixels(self.corners)] = True
+        places, pixels = _projected(self.grid, points)[:, :2], np.zeros(len(points))
+        beside = ~touched[self._pixels(places)]
+        outline = floats(np.argwhere(touched & spread(~touched, 1))[:, ::-1] + 0.5)
+        pixels[beside] = nearest(places[beside], outline)
         return floats(pixels * self.grid.step)
 
-    @cached_property
-    def _outline(self) -> Floats:
-        covered = self.raster.covered
-        return floats(np.argwhere(covered & spread(~covered, 1))[:, ::-1] + 0.5)
+    def _pixels(self, places: Floats) -> tuple[Indices, Indices]:
+        """The rows and columns. What lies off the grid is put on its edge, which is empty."""
+        columns, rows = places[:, :2].clip(0, self.grid.size - 1).astype(np.intp).T
+        return rows, columns
 
 
 def pixel_points(grid: Grid, pixels: Flags) -> Floats:

@@ -80,6 +80,8 @@ class Uncovered(Check):
                 f"{names[regions[0]]} is {fault.severity:.1%} of the silhouette."
             )
             remedy = f"Enlarge {named(*worn)}, or add a zone there." if worn else "Add a zone there."
+            if subject.mesh and sum(subject.mesh.shown) > 1:
+                remedy += " If it is a weapon or other gear, hide that part of the mesh."
             bones = [region for region in regions if region >= 0]
             yield self.finding(message, remedy, worn, fault.evidence, fault, bones=bones)
 

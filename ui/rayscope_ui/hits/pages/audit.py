@@ -82,8 +82,8 @@ class AuditPage(Page):
             if every
             else partial(audit, setup.character, clip, options)
         )
-        # Accepting a finding, and saving the pose in view, change nothing that the audit finds.
-        settings = replace(setup.settings, accepted=(), **dict.fromkeys(POSE_KEYS))
+        # Accepting a finding, or saving the scene with its paths and pose, changes nothing that is found.
+        settings = replace(setup.settings, files=(), accepted=(), **dict.fromkeys(POSE_KEYS))
         if self._job.ask((settings, setup.files, options, clip, every), work, self._show):
             self._result, self._table.empty_text = None, ""
             for widget in (self._summary, self._again):
