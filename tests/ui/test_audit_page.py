@@ -33,7 +33,8 @@ def test_a_finding_of_all_clips_leads_to_its_clip_and_stays_listed(window):
     assert text(window, "audit_summary").startswith("2 findings in 4 frames of 2 clips")
     assert rows(window, "audit_table")[0][:2] == ["gap", "stretch, 1"]
     click_row(window, "audit_table", 0)
-    assert (window.widget("clip").currentText(), text(window, "verdict")[:6]) == ("stretch", "Missed")
+    assert window.widget("clip").currentText() == "stretch"
+    assert "but no zone" in text(window, "verdict")
     assert window.widget("audit_table").selected_rows() == [0]
 
 

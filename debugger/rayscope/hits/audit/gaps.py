@@ -106,8 +106,8 @@ class Gaps(Check):
         points = self._points(*self._ends(subject.rest))
         for _, fault in self._faults.worst_first():
             gap = fault.evidence
-            zones = [subject.character.hittable[row] for row in _beside(subject.rest, points[gap.edges])]
-            bone = self._links[gap.link, 0]
+            bone = int(self._links[gap.link, 0])
+            zones = [subject.character.hittable[row] for row in _beside(subject, bone, points[gap.edges])]
             message = (
                 f"Shots pass between {named(*zones)}{self.how_often(fault)}, where up to "
                 f"{length(fault.severity)} of {subject.anatomy.tree.names[bone]} is bare."
@@ -171,9 +171,11 @@ def _longest_run(clear: Flags) -> tuple[int, int, int]:
     return int(runs[last, way]), last, way
 
 
-def _beside(posed: Posed, edges: Floats) -> tuple[int, ...]:
-    """The two different zones that lie nearest to a gap's two edges."""
-    before, after = posed.targets.solids.distances(edges).T
+def _beside(subject: Subject, bone: int, edges: Floats) -> tuple[int, ...]:
+    """The two different zones nearest to a gap's two edges. Those in line with its bone go before others."""
+    in_line = subject.below([bone])
+    in_line[list(subject.anatomy.tree.lineage(bone))] = True
+    before, after = subject.rest.targets.solids.distances(edges).T + subject.size * ~in_line[subject.bones]
     nearest = [np.argsort(side, kind="stable")[:2].tolist() for side in (before, after)]
     pairs = [(first, second) for first in nearest[0] for second in nearest[1] if first != second]
     return min(pairs, key=lambda pair: float(before[pair[0]] + after[pair[1]]))
