@@ -13,6 +13,7 @@ from tests.formats.rig_texts import psk, write
 from tests.games.godot.scenes import ENEMY, as_from_mixamo, changed_ranger, guard_project, reaches
 from tests.games.saving import opened
 from tests.games.test_valve_rules import GUARD
+from tests.games.unity_files import add, add_model, on_model
 
 ZONES = """
 [[rig.zones]]
@@ -190,3 +191,12 @@ def test_what_cannot_be_exported_gets_one_message(tmp_path, scene, cli):
     assert "copy it as a .glb" in refusal(
         scene_on(shutil.copy(model, model.with_suffix(".vrm")), "Head", "Hips")
     )
+
+
+def test_a_prefabs_colliders_go_onto_its_model_unmirrored(tmp_path, cli):
+    add_model(tmp_path)
+    prefab, output = add(tmp_path, "A.prefab", on_model()), tmp_path / "game/a.tscn"
+    cli("export", prefab, "--to", "godot", "-o", output)
+    # The hand is 3 cm along X, and the sphere 5 mm beyond it. The prefab mirrors and enlarges both.
+    body = opened(output).body
+    assert (body.solids.centres, body.zones[0].radius) == (near([[0.035, 0, 0]]), 0.0025)

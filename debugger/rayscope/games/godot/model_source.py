@@ -89,11 +89,7 @@ def _fbx(path: Path, encoding: str | None) -> ModelSource:
     limbs = [
         [node] for node, model in enumerate(nodes.models) if model.subtype in ("LimbNode", "Limb", "Root")
     ]
-    axes = np.zeros((3, 3))
-    for row, name in enumerate(("CoordAxis", "UpAxis", "FrontAxis")):
-        column = int(document.settings.number(name, row)) % 3
-        axes[row, column] = -1 if document.settings.number(f"{name}Sign", 1) < 0 else 1
-    if np.linalg.det(axes) < 0.5:
+    if np.linalg.det(file.axes) < 0:
         raise InputError("its axes are not right-handed; export it again with Y or Z up", path)
     return ModelSource(
         file=file,
@@ -101,11 +97,11 @@ def _fbx(path: Path, encoding: str | None) -> ModelSource:
         names=[model.name for model in nodes.models],
         skins=[*skins.values(), *limbs],
         skinned=skins,
-        axes=axes,
+        axes=file.axes,
         pivots={
             node: pivot
             for node, model in enumerate(nodes.models)
-            if any(pivot := model.properties.numbers("RotationPivot", 0, 0, 0))
+            if any(pivot := file.pivots[node].tolist())
             and np.allclose(pivot, model.properties.numbers("ScalingPivot", 0, 0, 0), atol=1e-3)
             and node not in skins
         },

@@ -17,17 +17,20 @@ from rayscope.formats.words import quoted
 from rayscope.games.godot.figure import SCALES_ZONES, scaled_bones
 from rayscope.games.godot.model import Model
 from rayscope.games.godot.model_layout import node_name
-from rayscope.games.godot.model_source import MODEL_SUFFIXES
 from rayscope.games.godot.project import RESOURCE_ROOT, Project, project_root
 from rayscope.games.godot.scene_format import SceneFormat, format_of
+from rayscope.games.godot.shapes import unmirrored
 from rayscope.games.godot.syntax import string_text
 from rayscope.games.godot.tree import Tree
+from rayscope.games.godot.wrapped_model import Links, model_behind
 from rayscope.games.godot.writer import ZoneWriter
 from rayscope.games.godot.zones import Colliders, SceneZones
-from rayscope.geometry.transforms import angles_matrix, matrix_angles, vec3, without_scale
+from rayscope.geometry.transforms import affine, angles_matrix, matrix_angles, vec3, without_scale
 from rayscope.hits.zone import MOST_ZONES, Zone
+from rayscope.rig.skeleton import Skeleton
 from rayscope.values import figure
 
+_SAME_SIZE = 1e-4
 _EMPTY_SCENE = """\
 [gd_scene load_steps=2 format=3]
 
@@ -49,12 +52,9 @@ class NewScene(NamedTuple):
 def new_scene(asset: Asset, zones: Sequence[tuple[int, Zone]], output: Path) -> NewScene:
     """Each zone comes with its bone in the asset's skeleton, and is in that bone's space."""
     is_scene = asset.path.suffix.lower() == ".tscn"
-    if not is_scene and asset.path.suffix.lower() not in MODEL_SUFFIXES:
-        is_gltf = asset.path.suffix.lower() == ".vrm"
-        advice = "copy it as a .glb, which it also is" if is_gltf else "convert it to .glb, as Blender can"
-        raise InputError(
-            f"Godot cannot import this model: {advice}, and open that with the zones", asset.path
-        )
+    skeleton = asset.skeleton
+    assert skeleton
+    asset, links = (asset, {}) if is_scene else model_behind(asset)
     root, folder = project_root(output.parent), _absolute(output.parent)
     location = _reachable(asset, root or folder, folder, can_copy=not is_scene)
     within = Path(os.path.relpath(location, root or folder)).as_posix()
@@ -65,7 +65,7 @@ def new_scene(asset: Asset, zones: Sequence[tuple[int, Zone]], output: Path) -> 
     colliders = Colliders(Tree(project.parsed(decode(text.encode(), output)), project, {written: given}))
     notes: list[str] = []
     if isinstance(given, Model):
-        placed = _on_imported_bones(given, colliders, zones, notes)
+        placed = _on_imported_bones(given, colliders, zones, _unscaled(links, skeleton), notes)
     else:
         # Zones from elsewhere must not be taken for changes to the scene's own.
         placed = [
@@ -121,37 +121,38 @@ def _imported(path: Path, project: Project, location: Path) -> Model:
     return model
 
 
+def _unscaled(links: Links, skeleton: Skeleton) -> Links:
+    """From the space of a zone, which is its bone's without the scale."""
+    scaled = skeleton.in_world(skeleton.rest)[:, :3, :3]
+    spaces = affine((0, 0, 0), np.linalg.pinv(scaled) @ without_scale(scaled))
+    return {bone: (node, space @ spaces[bone]) for bone, (node, space) in links.items()}
+
+
 def _on_imported_bones(
-    model: Model, colliders: Colliders, zones: Sequence[tuple[int, Zone]], notes: list[str]
+    model: Model, colliders: Colliders, zones: Sequence[tuple[int, Zone]], links: Links, notes: list[str]
 ) -> list[Zone]:
     """With Godot's names, axes and unit."""
     mounts = colliders.mounts
     indices = {source: bone for bone, source in enumerate(model.layout.skeletons[mounts.node.source])}
-    metres = float(np.linalg.norm((model.root_transform @ model.to_godot)[:3, 0]))
     placed, elsewhere, renamed = [], [], []
     for own_bone, zone in zones:
-        source = model.tree.bones[own_bone]
-        if (bone := indices.get(source)) is None:
+        if own_bone not in links or (bone := indices.get(links[own_bone][0])) is None:
             elsewhere.append(zone.bone)
             continue
-        world, to_bone = mounts.bones_in_world[bone], colliders.bone_frames[bone, :3, :3].T
-        own = world @ np.linalg.pinv(model.adjustments[source])
-        turn = to_bone @ without_scale(own[None, :3, :3])[0]
-        offset = to_bone @ (own[:3, 3] - world[:3, 3]) + turn @ zone.offset * metres
-        rotation = matrix_angles(turn @ angles_matrix(zone.rotation))
-        name = mounts.skeleton.bones[bone]
+        source, to_node = links[own_bone]
+        in_world = mounts.bones_in_world[bone] @ np.linalg.pinv(model.adjustments[source]) @ to_node
+        on_bone = np.linalg.inv(colliders.bone_frames[bone]) @ in_world
+        turn = unmirrored(without_scale(on_bone[None, :3, :3])[0] @ angles_matrix(zone.rotation))
+        name, scale = mounts.skeleton.bones[bone], float(np.linalg.norm(on_bone[:3, :3], axis=0).mean())
         renamed += [f"{zone.bone} → {name}"] * (name != zone.bone)
-        placed.append(replace(zone, bone=name, offset=vec3(offset), rotation=rotation, scale=metres))
+        offset = vec3(on_bone[:3] @ (*zone.offset, 1))
+        placed.append(replace(zone, bone=name, offset=offset, rotation=matrix_angles(turn), scale=scale))
     if renamed:
         notes.append(f"Godot renames bones as it imports them, and the scene follows: {first_of(renamed)}")
-    if not np.isclose(metres, 1):
-        notes.append(
-            f"Godot counts in metres, so sizes are multiplied by {figure(metres)}, as the model's are"
-        )
+    if placed and abs(placed[0].scale - 1) > _SAME_SIZE:
+        notes.append(f"sizes are multiplied by {figure(placed[0].scale)}, to fit the model in Godot's metres")
     if elsewhere:
-        notes.append(
-            f"the zones on {first_of(elsewhere)} are left out: Godot gives those bones another skeleton"
-        )
+        notes.append(f"the zones on {first_of(elsewhere)} are left out: Godot's skeleton lacks those bones")
     notes += model.warnings()
     return placed
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rayscope.formats.model_file import MeasuredAsset
+from rayscope.games.godot.shapes import unmirrored
 from rayscope.geometry.transforms import matrix_angles, vec3
 from rayscope.hits.zone import Zone
 from rayscope.scene.resolve import Setup
@@ -50,8 +51,6 @@ class OnBones:
                 # The stand-in answers to the game's names for its bones, which are the ones to keep.
                 is_socket = zone.bone.casefold() in (each.name.casefold() for each in self.rig.sockets)
                 keeps_name = self.rig.stand_in and not is_socket
-                turn = to_bone @ axes
-                turn[:, 2] *= np.sign(np.linalg.det(turn))
                 plain = replace(
                     zone,
                     bone=zone.bone if keeps_name else self.rig.skeleton.bones[anchor.bone],
@@ -59,7 +58,7 @@ class OnBones:
                     height=0.0,
                     scale=1.0,
                     offset=vec3(offset.round(_DECIMALS)),
-                    rotation=vec3(np.round(matrix_angles(turn), _DECIMALS)),
+                    rotation=vec3(np.round(matrix_angles(unmirrored(to_bone @ axes)), _DECIMALS)),
                     strength=None,
                 )
                 size = vec3(np.round(np.divide(character.size(zone), self.rig.scale), _DECIMALS))
