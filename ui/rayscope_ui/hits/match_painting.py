@@ -16,7 +16,7 @@ from rayscope_ui.hits.camera import Camera
 from rayscope_ui.hits.canvas import Canvas
 from rayscope_ui.hits.samples import Samples
 from rayscope_ui.hits.shading import SHADES, Relief, borders
-from rayscope_ui.hits.snapshot import Snapshot
+from rayscope_ui.hits.snapshot import Picture, Snapshot
 from rayscope_ui.hits.surfaces import Clay, clay_shades, glazed, mixed, packed, rgb, shades
 from rayscope_ui.theme import SMALL_FONT_SIZE, Theme, font
 
@@ -26,6 +26,7 @@ _NOTHING, _OTHER_MESH, _MESH_ONLY, _ZONES_ONLY, _BOTH = range(5)
 """What a sample shows. The other mesh is the body, on the head's map."""
 _ENTRIES = {_BOTH: "Overlap", _MESH_ONLY: MISSES.capitalize(), _ZONES_ONLY: THIN_AIR.capitalize()}
 _DRAFT_SIZE = 192
+_FLAT_SHADE = SHADES * 7 // 8
 _PATTERN = 5
 """Pixels from one stripe or dot to the next."""
 _LINE, _NAMES_WIDTH, _COLUMN = 18, 188, 46
@@ -42,19 +43,21 @@ def _latest_score(snapshot: Snapshot, sight: Vec3, up: Vec3, size: int) -> Score
     return match(snapshot.body, floats(sight), snapshot.options, size, floats(up)).score
 
 
-def paint_match(canvas: Canvas, snapshot: Snapshot, part: MatchedPart) -> Clay:
+def paint_match(canvas: Canvas, picture: Picture) -> Clay:
+    snapshot = picture.snapshot
     whole, head = pairings(snapshot.body, snapshot.options)
-    paired = head if part == "head" and head else whole
+    paired = head if picture.match == "head" and head else whole
     samples = Samples.round(canvas, whole.vertices, whole.faces, paired.solids)
     clay = Clay(samples, samples.mesh_depths(whole.vertices, whole.faces))
     seen, density = paired.on(samples.grid), samples.density
     mesh, zones = (each[: samples.height, : samples.width].copy() for each in (seen.mesh, seen.zones))
     kinds = np.where(zones, mesh + np.uint8(_ZONES_ONLY), mesh.view(np.uint8) + np.isfinite(clay.depths))
-    kinds = 2 * kinds + (_patterned(kinds, density) | borders(zones.view(np.uint8), density))
+    rows = samples.nearest_solids(paired.solids)[0] if picture.draw_zones else zones.view(np.uint8)
+    kinds = 2 * kinds + (_patterned(kinds, density) | borders(rows, density) & zones)
 
     def colours_of(band: slice) -> NDArray[np.uint32]:
-        light = Relief(clay.depths[band], density).light
-        return np.asarray(_palette(canvas.look).take(kinds[band] * np.int16(SHADES) + shades(light)))
+        shade = shades(Relief(clay.depths[band], density).light) if picture.draw_mesh else _FLAT_SHADE
+        return np.asarray(_palette(canvas.look).take(kinds[band] * np.int16(SHADES) + shade))
 
     samples.draw(colours_of)
     score = seen_score(snapshot, canvas.camera, _DRAFT_SIZE if canvas.draft else DEFAULT_SIZE)
@@ -78,7 +81,7 @@ def _palette(look: Theme) -> NDArray[np.uint32]:
     missed = mixed(rgb(MISSES_COLOUR), glazed(rgb(MISSES_COLOUR)), 0.6)
     colours, alpha = np.zeros((5, 2, SHADES, 3)), np.ones((5, 2, 1, 1))
     colours[_OTHER_MESH] = colours[_BOTH] = clay
-    colours[_BOTH, 1] = mixed(clay, rgb(look.clay_shadow), 0.6)
+    colours[_BOTH, 1] = mixed(clay, rgb(THIN_AIR_COLOUR) * 0.6, 0.55)
     colours[_MESH_ONLY] = mixed(missed, floats(1), 0.12), missed * 0.62
     colours[_ZONES_ONLY] = air
     alpha[_NOTHING], alpha[_OTHER_MESH], alpha[_ZONES_ONLY, 0] = 0, 0.3, 0.4
@@ -88,7 +91,7 @@ def _palette(look: Theme) -> NDArray[np.uint32]:
 def _swatch(look: Theme, kind: int) -> QImage:
     """At four samples to a pixel, which suits any screen."""
     kinds = np.full((4 * _SWATCH, 4 * _SWATCH), kind)
-    colours = _palette(look)[kinds, _patterned(kinds, 4).view(np.uint8), SHADES * 4 // 5]
+    colours = _palette(look)[kinds, _patterned(kinds, 4).view(np.uint8), _FLAT_SHADE]
     return QImage(colours.tobytes(), *kinds.shape, QImage.Format.Format_ARGB32_Premultiplied).copy()
 
 

@@ -93,7 +93,7 @@ def paint_picture(canvas: Canvas, picture: Picture) -> None:
         bodies.paint_skeleton(canvas, body, picture.all_bones, colour(look.text), width=1.6)
     clay = None
     if picture.match:
-        clay = paint_match(canvas, snapshot, picture.match)
+        clay = paint_match(canvas, picture)
     elif picture.coverage and snapshot.targets.zones:
         _paint_bodies(canvas, replace(picture, draw_zones=False, focus=None))
         _paint_coverage(canvas, picture)
