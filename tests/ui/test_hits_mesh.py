@@ -25,7 +25,7 @@ from rayscope_ui.shell.application import application
 from rayscope_ui.theme import apply_theme
 from tests.formats.mesh_files import SMD_MESH
 from tests.hits.figures import still_life
-from tests.ui.driving import LEFT, answering, choose, click, drag, press
+from tests.ui.driving import LEFT, answering, choose, click, drag, press, reach
 from tests.ui.hits_driving import centre_of, click_at, handle, pixel_of, text
 
 
@@ -95,9 +95,14 @@ def test_the_window_shows_what_the_picture_paints_without_one(ranger):
 
 def test_the_switches_change_the_picture_and_are_kept_in_the_scene(ranger, open_window):
     pictures = [grab(ranger, "viewport")]
-    click(ranger, "section_mesh")
-    for name in ("draw_zones", "mesh_part_2", "draw_mesh"):
-        click(ranger, name)
+    parts = reach(ranger, "mesh_parts")
+    on_pack = parts.visualItemRect(parts.item(2)).center()
+    for switch in (
+        lambda: click(ranger, "draw_zones"),
+        lambda: QTest.mouseClick(parts.viewport(), LEFT, pos=on_pack),
+        lambda: press(ranger, "M"),
+    ):
+        switch()
         pictures.append(grab(ranger, "viewport"))
         assert pictures[-1] not in pictures[:-1]
     press(ranger, "Ctrl+S")
@@ -113,7 +118,6 @@ def test_a_body_group_shows_one_choice_or_is_blank(open_window, tmp_path):
         '$body b trunk\n$bodygroup weapon {\nstudio "gun[1]"\nstudio knife\nblank\n}'
     )
     window = open_window(tmp_path / "a.qc")
-    click(window, "section_mesh")
     for place, shown in ((1, (True, False, True)), (2, (True, False, False)), (0, (True, True, False))):
         choose(window, "mesh_group_0", window.widget("mesh_group_0").itemText(place))
         assert window.document.setup.character.mesh.shown == shown

@@ -80,12 +80,15 @@ def match_report(
     if score.head is None:
         unchecked.append(Unchecked("the head", "no bone that is known as a head holds any of the shown mesh"))
     hidden = [part.name for part, shown in zip(mesh.skin.parts, mesh.shown, strict=True) if not shown]
-    parts = f"the mesh without {_listed(hidden)}" if hidden else ""
-    rests_on = [*character.rests_on, *filter(None, [parts])]
+    rests_on = [
+        *character.rests_on,
+        *([f"the mesh without {_listed(hidden)}"] if hidden else []),
+        *([] if character.format.covers_body else ["zones that are weak points, and not the whole target"]),
+    ]
     return MatchReport(
         *_scored(score), directions.tolist(), rests_on, unchecked, reports if all_clips else UNSET
     )
 
 
 def _listed(names: list[str]) -> str:
-    return ", ".join(names[:3]) + (f" and {len(names) - 3} more parts" if names[3:] else "")
+    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if names[3:] else "")

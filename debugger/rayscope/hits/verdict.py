@@ -1,15 +1,15 @@
 """A trace's result in one sentence, with its arithmetic."""
 
-from rayscope.hits.match import MISSES, THIN_AIR, has_mesh
+from rayscope.hits.match import has_mesh
 from rayscope.hits.trace import Trace
 from rayscope.values import counted, figure
 
 
-def mismatch(result: Trace) -> str | None:
-    """`MISSES` or `THIN_AIR`, where the zones and the mesh that is shown disagree about the shot."""
+def mismatch(result: Trace) -> str:
+    """In words, where the zones and the mesh that is shown disagree about the shot."""
     if not has_mesh(result.body.character) or bool(result.hits) == bool(result.mesh):
-        return None
-    return MISSES if result.mesh else THIN_AIR
+        return ""
+    return "hits the character, but no zone" if result.mesh else "hits a zone, but only thin air"
 
 
 def verdict(result: Trace) -> str:
@@ -25,11 +25,8 @@ def verdict(result: Trace) -> str:
         parts.append(f"missed {closest.zone.label} by {figure(closest.miss_by, 3)}")
     if head:
         parts.insert(len(parts) if result.body.zones else 0, head.verdict)
-    if mismatch(result):
-        met = (
-            f"the character ({result.mesh.part}), but no zone" if result.mesh else "a zone, but only thin air"
-        )
-        parts.insert(0, f"hits {met}")
+    if words := mismatch(result):
+        parts.insert(0, words.replace(",", f" ({result.mesh.part}),") if result.mesh else words)
     sentence = "  ·  ".join(parts) or "No zones to hit"
     return sentence[0].upper() + sentence[1:]
 

@@ -5,8 +5,9 @@ import numpy as np
 from rayscope.games.unreal2.pawn import pawn_of
 from rayscope.geometry.ray import Ray
 from rayscope.geometry.transforms import Floats, normalised, vec3
-from rayscope.geometry.triangles import first_hit
 from rayscope.hits.character import Body
+from rayscope.hits.options import TraceOptions
+from rayscope.hits.trace import trace
 from rayscope.hits.zone import Zone
 from rayscope.scene.editing import LATEST_SHOT
 from rayscope.scene.rig_tables import Shot
@@ -50,9 +51,9 @@ def zones_under(body: Body, camera: Camera, pixel: Floats) -> list[Zone]:
 
 def part_under(body: Body, camera: Camera, pixel: Floats) -> str | None:
     """The name of the mesh's nearest part."""
-    mesh, ray = body.character.mesh, Ray(_before_body(body, camera, pixel, camera.sight), camera.sight)
-    found = mesh and first_hit(ray, body.vertices, mesh.faces)
-    return mesh.skin.parts[mesh.face_parts[found[1]]].name if mesh and found else None
+    ray = Ray(_before_body(body, camera, pixel, camera.sight), camera.sight)
+    met = trace(body, ray, TraceOptions()).mesh
+    return met.part if met else None
 
 
 def joint_under(body: Body, camera: Camera, pixel: Floats, all_bones: bool) -> str | None:

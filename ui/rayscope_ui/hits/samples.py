@@ -37,7 +37,7 @@ class _Quality(NamedTuple):
     """Failing that there is a sample for each pixel, or fewer where they would be more than this."""
 
 
-_FINE = _Quality((3, 2, 1.5), 2_500_000, 4_000_000)
+_FINE = _Quality((3, 2, 1.5), 2_500_000, 3_000_000)
 _DRAFT = _Quality((2, 1.5), 200_000, 500_000)
 
 

@@ -27,7 +27,7 @@ class Relief:
         step = max(round(density / 2), 1)
         row = step * depths.shape[1]
         padded = np.full(depths.size + 2 * row, _FAR, np.float32)
-        np.minimum(depths.ravel(), _FAR, out=padded[row:-row])
+        depths.ravel().clip(-_FAR, _FAR, out=padded[row:-row])
         padded *= 0.5 / step
         self._here, self._left, self._right, self._above, self._below = (
             padded[row + shift :][: depths.size] for shift in (0, -step, step, -row, row)

@@ -12,7 +12,6 @@ from rayscope.geometry.solids import Solids
 from rayscope.geometry.transforms import Floats, floats
 from rayscope.hits.actor import HeadCheck, HeadSphere
 from rayscope.hits.character import Body
-from rayscope.hits.match import THIN_AIR
 from rayscope.hits.trace import Miss, Passing, Trace
 from rayscope.hits.verdict import mismatch
 from rayscope.hits.volley import Volley
@@ -108,13 +107,11 @@ def paint_hits(canvas: Canvas, result: Trace, *, numbered: bool) -> None:
 
 def paint_mismatch(canvas: Canvas, result: Trace) -> None:
     """Marks where the shot meets the character and no zone, or a zone and not the character."""
-    kind, look = mismatch(result), canvas.look
-    if kind == THIN_AIR:
-        canvas.label(result.ray.at(result.hits[0].entry), "hits a zone, but only thin air", look.accent)
-    elif kind and result.mesh:
-        point = result.ray.at(result.mesh.entry)
-        canvas.dots(point, 4, look.canvas, look.red, 2)
-        canvas.label(point, f"hits the character ({result.mesh.part}), but no zone", look.red)
+    if words := mismatch(result):
+        point = result.ray.at((result.mesh or result.hits[0]).entry)
+        if result.mesh:
+            canvas.dots(point, 4, canvas.look.canvas, canvas.look.red, 2)
+        canvas.label(point, words, canvas.look.red if result.mesh else canvas.look.accent)
 
 
 def _perpendicular(canvas: Canvas, centre: Floats, foot: Floats, text: str, ink: str) -> None:

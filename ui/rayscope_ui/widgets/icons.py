@@ -42,6 +42,8 @@ _OUTLINED = {
     "top": "M12 3v12M7 10l5 5l5-5M4 20h16",
     "frame": "M3 8V3h5M16 3h5v5M21 16v5h-5M8 21H3v-5M9 9h6v6H9z",
     "focus": f"M3 8V3h5M16 3h5v5M21 16v5h-5M8 21H3v-5{_circle(12, 12, 4)}",
+    "shown": f"M2 12q10-14 20 0q-10 14-20 0{_circle(12, 12, 2.5)}",
+    "hidden": "M2 10q10 11 20 0M6 14l-2 3M12 16v3M18 14l2 3",
     "match": f"M3 3h13v13H3z{_circle(15, 15, 7)}",
     "coverage": "M3 3h18v18H3zM3 12l9-9M3 21L21 3M12 21l9-9",
 }

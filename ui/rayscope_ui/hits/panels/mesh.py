@@ -1,84 +1,101 @@
 """Which parts of the mesh count as the character: a choice for each body group, and a switch for the rest."""
 
 from functools import partial
+from itertools import compress
 
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QColor, QShortcut
+from PySide6.QtWidgets import QListWidget, QVBoxLayout, QWidget
 
-from rayscope.rig.skin import Part, Skin
+from rayscope.rig.skin import Part
 from rayscope.scene.editing import with_parts
 from rayscope.values import counted
 from rayscope_ui.hits.panels.panel import Panel
 from rayscope_ui.hits.view_model import ViewModel
-from rayscope_ui.widgets.controls import Line, plain_menu_text
-from rayscope_ui.widgets.fields import MIXED, Choice, Switch
+from rayscope_ui.theme import theme
+from rayscope_ui.widgets.controls import Line, plain_tip
+from rayscope_ui.widgets.fields import MIXED, Choice
 from rayscope_ui.widgets.form import Form
+from rayscope_ui.widgets.icons import icon
+from rayscope_ui.widgets.table import ROW_HEIGHT
 
-_BLANK = -1
+_MOST_ROWS = 7
 
 
 class MeshPanel(Panel):
-    """Its fields are `mesh_group_0` … and `mesh_part_0` …, the latter by the part's place in the mesh."""
+    """The body groups' widgets are `mesh_group_0`, `mesh_group_1` and so on."""
 
     def __init__(self, model: ViewModel) -> None:
         super().__init__(model)
-        self._skin: Skin | None = None
-        self._groups: dict[str, list[int]] = {}
-        """By each one's field: the places of its choices among the parts."""
+        self._parts: tuple[Part, ...] = ()
+        self._loose: list[Part] = []
+        """Those of no body group, as the list has them."""
+        self._marked: object = None
+        """The mesh and the theme that the list was last marked for."""
+        self._groups: dict[Choice, list[Part]] = {}
         self._form, self._count = Form("mesh", self.document), Line(name="mesh_triangles")
         holder = QWidget()
         self._holder = QVBoxLayout(holder)
         self._holder.setContentsMargins(0, 0, 0, 0)
         self._holder.addWidget(self._form)
-        self.arrange("mesh", "Parts of the mesh", holder, self._count)
-        self.section.heading.toggled.connect(self.refresh)
+        self._list = QListWidget()
+        self._list.setObjectName("mesh_parts")
+        self._list.setAccessibleName("Parts of the mesh")
+        self._list.setSelectionMode(QListWidget.SelectionMode.NoSelection)
+        self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._list.itemClicked.connect(self._toggle_current)
+        QShortcut(
+            Qt.Key.Key_Return, self._list, self._toggle_current, context=Qt.ShortcutContext.WidgetShortcut
+        )
+        self.arrange("mesh", "Parts of the mesh", holder, self._list, self._count)
+
+    @property
+    def _shown(self) -> set[Part]:
+        mesh = self.model.setup.character.mesh
+        return set(compress(mesh.skin.parts, mesh.shown)) if mesh else set()
 
     def refresh(self) -> None:
-        mesh = self.model.setup.character.mesh
+        mesh, shown = self.model.setup.character.mesh, self._shown
         self.setVisible(mesh is not None)
-        # A mesh may have thousands of parts, so their fields wait until the section is unfolded.
-        if mesh is None or not self.section.heading.isChecked():
-            return
-        if mesh.skin is not self._skin:
-            self._build(mesh.skin)
-        self._form.show_values({f"part_{place}": shown for place, shown in enumerate(mesh.shown)})
-        for key, places in self._groups.items():
-            first, *others = [place for place in places if mesh.shown[place]] or [_BLANK]
-            self._form.fields[key].show_value(MIXED if others else first)
-        self._count.show_text(f"{counted(len(mesh.faces), 'triangle')} shown", "muted")
+        if (parts := mesh.skin.parts if mesh else ()) is not self._parts:
+            self._build(parts)
+        if self._marked != (mesh, theme()):
+            self._marked = mesh, theme()
+            for place, part in enumerate(self._loose):
+                item, state = self._list.item(place), "shown" if part in shown else "hidden"
+                item.setSizeHint(QSize(0, ROW_HEIGHT))
+                item.setIcon(icon(state))
+                item.setForeground(QColor(theme().text if part in shown else theme().muted))
+                item.setToolTip(plain_tip(f"{part.name}: {counted(len(part.faces), 'triangle')}, {state}"))
+        for choice, members in self._groups.items():
+            first, *others = [part for part in members if part in shown] or (None,)
+            choice.show_value(MIXED if others else first)
+        self._count.show_text(f"{counted(len(mesh.faces), 'triangle')} shown" if mesh else "", "muted")
 
-    def _build(self, skin: Skin) -> None:
+    def _build(self, parts: tuple[Part, ...]) -> None:
         self._form.setParent(None)
         self._form.deleteLater()
-        self._skin, self._form, self._groups = skin, Form("mesh", self.document), {}
-        groups: dict[str, dict[int, str]] = {}
-        for place, part in enumerate(skin.parts):
-            if part.group is not None:
-                groups.setdefault(part.group, {})[place] = part.name
-        for number, (group, names) in enumerate(groups.items()):
-            key, tip = f"group_{number}", f"The choice for the body group {group}"
-            self._groups[key] = list(names)
-            choice = self._form.add(key, group or "group", Choice(names | {_BLANK: "blank"}), tip)
-            choice.edited.connect(partial(self._choose, list(names)))
-        for place, part in enumerate(skin.parts):
-            if part.group is None:
-                switch = self._form.add(f"part_{place}", "", Switch(plain_menu_text(part.name)), _tip(part))
-                switch.setMinimumWidth(1)
-                switch.edited.connect(partial(self._switch, place))
+        self._parts, self._form, self._groups = parts, Form("mesh", self.document), {}
         self._holder.addWidget(self._form)
+        groups: dict[str | None, list[Part]] = {}
+        for part in parts:
+            groups.setdefault(part.group, []).append(part)
+        self._loose = groups.pop(None, [])
+        for number, (group, members) in enumerate(groups.items()):
+            names: dict[Part | None, str] = {part: part.name.removeprefix(f"{group}/") for part in members}
+            choice = Choice(names | {None: "blank"})
+            choice.edited.connect(partial(self._choose, members))
+            self._form.add(f"group_{number}", group or "group", choice, f"The body group {group}")
+            self._groups[choice] = members
+        self._list.clear()
+        self._list.addItems([part.name for part in self._loose])
+        self._list.setVisible(bool(self._loose))
+        self._list.setFixedHeight(min(len(self._loose), _MOST_ROWS) * ROW_HEIGHT + 4)
 
-    def _switch(self, place: int, on: bool) -> None:
-        self._choose([place], place if on else _BLANK)
+    def _toggle_current(self) -> None:
+        part = self._loose[self._list.currentRow()]
+        self._choose([part], None if part in self._shown else part)
 
-    def _choose(self, among: list[int], chosen: int) -> None:
-        setup = self.model.setup
-        if mesh := setup.character.mesh:
-            places = {place for place, shown in enumerate(mesh.shown) if shown} - {*among} | {chosen} - {
-                _BLANK
-            }
-            self.document.edit(with_parts(setup, {mesh.skin.parts[each] for each in places}), "Choose parts")
-
-
-def _tip(part: Part) -> str:
-    return (
-        f"{part.name}: {counted(len(part.faces), 'triangle')}. A hidden part is left out of shots and matches"
-    )
+    def _choose(self, among: list[Part], chosen: Part | None) -> None:
+        wanted = self._shown.difference(among).union([chosen] if chosen else [])
+        self.document.edit(with_parts(self.model.setup, wanted), "Choose the mesh's parts")
