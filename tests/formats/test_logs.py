@@ -7,6 +7,7 @@ import pytest
 
 from rayscope.errors import InputError
 from rayscope.formats.lines import Lines
+from rayscope.formats.logs import console
 from rayscope.formats.logs.fields import FieldError
 from rayscope.formats.logs.reading import parse_log, read_log
 from rayscope.pong.recording import LogOptions
@@ -210,6 +211,18 @@ def test_a_position_that_is_no_number_is_lost_and_not_skipped(read, head, row, w
     for word in words:
         recording = read(written(head, row).replace("30.25", word).replace("28.25", word))
         assert (recording.lost, recording.warnings) == (((9, 11 + bool(head), 12 + bool(head)),), ()), word
+
+
+def test_lines_of_one_kind_are_not_parsed_one_by_one(read, monkeypatch):
+    parsed, record = [], console._record
+    monkeypatch.setattr(console, "_record", lambda text: parsed.append(text) or record(text))
+    recording = read("".join(f"frame={row} ball1_x={row % 90} ball1_y={-row % 70}\n" for row in range(5000)))
+    assert (recording.position[0].tolist(), len(parsed) < 1100) == ([row % 90 for row in range(5000)], True)
+
+
+def test_a_decimal_comma_counts_where_the_first_lines_have_only_zeros_after_it(read):
+    text = "".join(f"x={row},{5 * (row > 400)} y=7,0\n" for row in range(500))
+    assert read(text).position[0, [400, 401]].tolist() == [400, 401.5]
 
 
 def test_lines_that_are_unlike_the_others_are_read_too(read):

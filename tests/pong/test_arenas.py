@@ -93,6 +93,18 @@ def test_a_ball_that_stays_out_has_tunnelled_but_not_one_that_the_log_merely_end
     assert found(table(escape[: last + 90]), obstacles=(BRICKS,)) == []
 
 
+def test_the_end_behind_the_bricks_is_a_wall_and_the_other_a_paddle():
+    rows = breakout(rows=6000)
+    for turns, findings in ((lambda y: y > 400, 1), (lambda y: y < 20, 0)):
+        last = max(at for at, (_, x, y) in enumerate(rows) if turns(y) and 100 < x < 500)
+        step = np.subtract(rows[last], rows[last - 1])
+        leaving = [*rows[:last], *(rows[last] + step * tick for tick in range(15))]
+        assert (
+            found(table(leaving), obstacles=(BRICKS,))
+            == [("tunnelling", pytest.approx(last + 2, abs=2))] * findings
+        )
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_logged_mallets_explain_their_hits_and_unlogged_ones_are_asked_for(seed):
     rows = air_hockey(seed)

@@ -25,6 +25,8 @@ def read_delimited(lines: Lines, path: Path) -> Columns | None:
         name = cell.lstrip("# ") or f"column {index + 1}"
         column_of[f"{name} (column {index + 1})" if name in column_of else name] = index
     rows = list(islice(table.rows(), PREVIEW_ROWS))
+    if not table.header_line and all(math.isnan(text_value(cell)) for row in rows[:50] for cell in row.cells):
+        return None
     preview = {
         name: np.array([_glance(table, row, index) for row in rows]) for name, index in column_of.items()
     }

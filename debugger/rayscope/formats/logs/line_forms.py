@@ -96,11 +96,18 @@ def _template(texts: list[str], parse: Parse, wanted: Sequence[str]) -> _Templat
     pattern, fields = [re.escape(piece) for piece in pieces], []
     for at in range(1, len(pieces), 2):
         is_clock = bool(CLOCK.match(pieces[at]))
-        number, mark = (clock_seconds, "1999-01-02 03:04:05.6") if is_clock else (float, "9876.54321")
+        number, mark = (
+            (clock_seconds, "1999-01-02 03:04:05.6")
+            if is_clock
+            else (float, "987654" + ".3" * ("." in pieces[at]))
+        )
         marked = parse("".join([*pieces[:at], mark, *pieces[at + 1 :]]))
         # A number that is part of a name, or of the frame, must stay as it is.
-        if marked.keys() == record.keys():
+        if marked.keys() >= record.keys():
             own = [place for place, name in enumerate(wanted) if marked.get(name) == number(mark)]
+            if sum(marked.get(name) != record.get(name) for name in wanted) > len(own):
+                # It is only part of a field, as are the digits after a decimal comma.
+                return None
             value = _TIME_OF_DAY if is_clock else r"[-\d][-+.\deE]*"
             pattern[at] = "(" * len(own) + f"(?:{value})" + ")" * len(own)
             fields += [(place, number) for place in own]

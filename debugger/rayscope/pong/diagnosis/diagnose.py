@@ -55,11 +55,6 @@ def diagnose(recording: Recording, options: LogOptions, progress: Progress = unw
             unchecked += doubts
             if len(found) == MOST_INCIDENTS:
                 warnings.append(f"only the first {MOST_INCIDENTS:,} signs of {kind} are reported")
-    if options.obstacles != game.arena.obstacles and not misfit:
-        why = "the ball bounces off things that are not in the log; log them, or declare the obstacles"
-        doubted = [kind for kind in ("phantom_bounce", "deflection") if kind not in options.ignore]
-        checked = [kind for kind in checked if kind not in doubted]
-        unchecked += [Unchecked(kind, why) for kind in doubted]
     # An ignored kind still explains what follows from it.
     findings = [
         finding_of(game.track, kind, incident, _CHECKS[kind].CAUSE)

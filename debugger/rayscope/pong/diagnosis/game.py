@@ -48,6 +48,11 @@ class Game:
         size = "declare their size and anchor"
         return size if all(self.arena.paddles) else f"log both paddles, and {size}"
 
+    def among_bricks(self, kind: str) -> list[Unchecked]:
+        """For a check of open flight, if part of the field was taken for obstacles that are not declared."""
+        why = "the ball bounces off things that are not in the log; declare the obstacles"
+        return [Unchecked(kind, why)] * (self.arena.obstacles != self.options.obstacles)
+
     def letter(self, axis: int) -> str:
         return self.track.recording.fields.axes[axis]
 

@@ -11,6 +11,7 @@ CAUSE = (
 
 
 def check(game: Game) -> Verdicts:
+    yield from game.among_bricks("deflection")
     contacts, found = game.contacts, game.contacts.change
     # Where the speed changes far more than the direction, it is the speed that is at fault.
     turned = found.turned() & ((found.turn > np.abs(found.gain) / 2) | ~found.gained())

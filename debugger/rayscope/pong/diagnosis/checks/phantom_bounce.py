@@ -11,6 +11,7 @@ CAUSE = "A stale or oversized hitbox. Check what the collision test is given at 
 
 
 def check(game: Game) -> Verdicts:
+    yield from game.among_bricks("phantom_bounce")
     yield from _in_open_flight(game)
     yield from _out_of_reach(game)
 

@@ -26,6 +26,7 @@ def check(game: Game) -> Verdicts:
     for end in (0, 1):
         for walls in game.arena.walls:
             yield from _through_wall(game, walls, end)
+        yield from _through_back_wall(game, end)
         yield from _staying_out(game, end)
     yield from _through_paddles(game)
 
@@ -81,6 +82,23 @@ def _across_the_serve(game: Game, walls: Walls, end: int) -> tuple[float, float]
     return (
         (middle + SIDES[end] * half, 2 * half) if half > np.ptp(track.points[game.arena.along]) / 5 else None
     )
+
+
+def _through_back_wall(game: Game, end: int) -> Verdicts:
+    """The end behind a wide row of bricks has no paddle if it mirrors the ball, so no miss is there."""
+    arena, contacts, along = game.arena, game.contacts, game.arena.along
+    arrivals, line = arena.arrivals[end], arena.lines[end]
+    if arrivals is None or line is None or arena.paddles[end] or not arena.obstacles or along > 1:
+        return
+    corners = np.reshape(arena.obstacles, (-1, 2)).T
+    is_near = np.abs(corners[along] - line).max() < np.ptp(contacts.place[along]) / 2
+    is_wide = np.ptp(corners[1 - along]) > np.ptp(contacts.place[1 - along]) / 2
+    steered = contacts.altered(along, (1, 1), by_speed=False)[contacts.at(arrivals.point[arrivals.returned])]
+    if is_near and is_wide and 2 * steered.sum() < len(steered):
+        for index in np.flatnonzero(~arrivals.returned):
+            first, wall = arrivals.point[index], f"{game.letter(along)} = {figure(line, 4)}"
+            message = f"The ball crosses the wall {wall} without turning, at {game.place(first)}."
+            yield Incident(first, arrivals.last[index], message)
 
 
 def _staying_out(game: Game, end: int) -> Verdicts:
