@@ -52,7 +52,7 @@ def test_it_finds_the_setting_that_the_game_uses(test, squared):
     result = compare_shots(soldier, walk, 0, shots, TraceOptions())
     assert (result.best.test, result.best.squared_radius, result.best.agreeing) == (test, squared, 40)
     assert [row.shot for row in result.rows] == shots
-    assert all(result.trace(row).damage == row.damage for row in result.rows[::5])
+    assert [each.damage for each in result.traces()] == [row.damage for row in result.rows]
 
 
 def test_unknown_zones_and_frames_name_their_line():

@@ -1,7 +1,7 @@
 """A rig wearing zones, and the solids that they become in one pose."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -122,7 +122,7 @@ class Character:
 
     def frame(self, zone: Zone, pose: Pose) -> Frames:
         """Of one worn zone."""
-        return Frames(*(each[0] for each in self._frames(self._mounts_of([zone]), pose)))
+        return Frames(*(each[0, 0] for each in self._frames(self._mounts_of([zone]), [pose])))
 
     def _mounts_of(self, zones: Sequence[Zone]) -> _Mounts:
         anchors = [(self.anchors.get(zone.bone) or self.rig.anchor(zone.bone)) or _ON_ACTOR for zone in zones]
@@ -139,11 +139,13 @@ class Character:
     def _mounts(self) -> _Mounts:
         return self._mounts_of(self.worn)
 
-    def _frames(self, mounts: _Mounts, pose: Pose) -> Frames:
-        """The actor is appended to the bones as the bone -1."""
-        actor = self.rig.actor_axes
-        turns = np.concatenate([pose.rotations, actor[None]])[mounts.bones]
-        origins = np.concatenate([pose.positions, self.location[None]])[mounts.bones]
+    def _frames(self, mounts: _Mounts, poses: Sequence[Pose]) -> Frames:
+        """Each is (poses, n, …). The actor is appended to the bones as the bone -1."""
+        actor, shape = self.rig.actor_axes, (len(poses), len(self.rig.skeleton.bones) + 1, 3)
+        turns, origins = np.empty((*shape, 3)), np.empty(shape)
+        turns[:, :-1], turns[:, -1] = [pose.rotations for pose in poses], actor
+        origins[:, :-1], origins[:, -1] = [pose.positions for pose in poses], self.location
+        turns, origins = turns[:, mounts.bones], origins[:, mounts.bones]
         axes = turns @ mounts.rotations
         return Frames(
             origins + (turns @ mounts.offsets)[..., 0],
@@ -155,9 +157,15 @@ class Character:
         return self.in_pose(self.rig.pose(clip, time))
 
     def in_pose(self, pose: Pose) -> "Body":
-        frames, unposed = self._frames(self._mounts, pose), self._unposed
+        return self.in_poses([pose])[0]
+
+    def in_poses(self, poses: Sequence[Pose]) -> list["Body"]:
+        frames, unposed = self._frames(self._mounts, poses), self._unposed
         centres = frames.origins + (frames.offset_axes @ unposed.centres[..., None])[..., 0]
-        return Body(self, pose, replace(unposed, centres=centres, axes=frames.rotation_axes @ unposed.axes))
+        places = zip(poses, centres, frames.rotation_axes @ unposed.axes, strict=True)
+        return [
+            Body(self, pose, Solids(unposed.shapes, at, axes, unposed.sizes)) for pose, at, axes in places
+        ]
 
 
 @dataclass(frozen=True, eq=False)
@@ -178,12 +186,12 @@ class Body:
     def solids(self) -> Solids:
         """In the order of `zones`. The bounds have index 0, so they are what comes before."""
         skipped = len(self.worn) - len(self.zones)
-        return self.worn.take(range(skipped, len(self.worn))) if skipped else self.worn
+        return _part(self.worn, slice(skipped, None)) if skipped else self.worn
 
     @cached_property
     def bounds(self) -> Solids:
         """The bounds, or no solid at all."""
-        return self.worn.take(range(len(self.worn) - len(self.zones)))
+        return _part(self.worn, slice(len(self.worn) - len(self.zones)))
 
     @cached_property
     def gates(self) -> list[Gate]:
@@ -197,3 +205,7 @@ class Body:
         """(vertices, 3) of the character's mesh, or none without one."""
         mesh = self.character.mesh
         return mesh.pose(self.pose.matrices) if mesh else np.empty((0, 3))
+
+
+def _part(solids: Solids, rows: slice) -> Solids:
+    return Solids(solids.shapes[rows], solids.centres[rows], solids.axes[rows], solids.sizes[rows])

@@ -1,7 +1,7 @@
 """The shots that a game logged, against our trace of them: which test and radius is the game using?"""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import get_args
 
@@ -10,12 +10,13 @@ from msgspec import Struct
 
 from rayscope.errors import InputError, located, suggestion
 from rayscope.geometry.ray import Ray
-from rayscope.geometry.transforms import Floats, floats
-from rayscope.hits.character import Character
+from rayscope.geometry.transforms import Floats, Indices, floats
+from rayscope.hits.character import Body, Character
 from rayscope.hits.crossings import Flags
 from rayscope.hits.options import Test, TraceOptions
-from rayscope.hits.targets import Cast, targets
-from rayscope.hits.trace import Trace, trace
+from rayscope.hits.sightlines import Sightlines
+from rayscope.hits.targets import Cast, target_places, targets
+from rayscope.hits.trace import Trace, traces
 from rayscope.hits.zone import Zone, ZoneType
 from rayscope.progress import Progress, unwatched
 from rayscope.rig.clip import Clip, Moment
@@ -24,8 +25,8 @@ from rayscope.values import counted, figure
 MISS = "miss"
 SAME_DAMAGE = 0.0501
 """A log prints few decimals. A whole number also agrees with any damage that rounds up or down to it."""
-_BATCH = 1 << 14
-"""Shots between two reports of progress."""
+_BATCH_PAIRS = 1 << 15
+"""Shots × zones, or × bones, that are worked out together."""
 _MOST_WARNINGS = 5
 
 
@@ -112,9 +113,10 @@ class LoggedShots:
             return f"{now} The best is the {self.best.label}, with {self.best.agreeing:,}."
         return f"{now} No other setting does better." if self.disagreeing else now
 
-    def trace(self, row: ComparedShot) -> Trace:
-        """One row's full account."""
-        return trace(self.character.body(row.clip, row.time), row.shot.ray, self.options)
+    def traces(self) -> Iterator[Trace]:
+        """Each row's full account."""
+        for batch, bodies, poses in _batches(self.character, [(row.clip, row.time) for row in self.rows]):
+            yield from traces(bodies, poses, [row.shot.ray for row in self.rows[batch]], self.options)
 
 
 def compare_shots(
@@ -129,43 +131,64 @@ def compare_shots(
 
     A named zone agrees when the damage rule counts it: any that pays under `sum`, the nearest under `first`.
     """
-    by_moment: dict[Moment, list[int]] = defaultdict(list)
-    for place, shot in enumerate(shots):
-        by_moment[_moment(character, clip, time, shot)].append(place)
-    origins = floats([shot.ray.origin for shot in shots])
-    directions = floats([shot.ray.direction for shot in shots])
-    lengths = floats([shot.ray.length for shot in shots])
-    zones = targets(character.body(), options).zones
+    moments = [_moment(character, clip, time, shot) for shot in shots]
+    readings = {squared: replace(character, squared_radius=squared).body() for squared in (False, True)}
+    aims = {
+        (test, squared): targets(body, replace(options, test=test))
+        for squared, body in readings.items()
+        for test in get_args(Test)
+    }
+    in_use = options.test, character.squared_radius
+    zones, agreeing = aims[in_use].zones, dict.fromkeys(aims, 0)
     claims = _Claims(character, zones, shots)
-    readings = {squared: replace(character, squared_radius=squared) for squared in (False, True)}
-    agreeing = {(test, squared): 0 for squared in readings for test in get_args(Test)}
-    rows: dict[int, ComparedShot] = {}
-    for moment, places in by_moment.items():
-        pose = character.rig.pose(*moment)
-        bodies = {squared: reading.in_pose(pose) for squared, reading in readings.items()}
-        for start in range(0, len(places), _BATCH):
-            progress(len(rows) / len(shots))
-            batch = places[start : start + _BATCH]
-            rays = origins[batch], directions[batch]
-            for test, squared in agreeing:
-                result = targets(bodies[squared], replace(options, test=test)).cast(*rays, lengths[batch])
-                agrees = claims.hold(batch, result)
-                agreeing[test, squared] += int(np.count_nonzero(agrees & claims.made[batch]))
-                if (test, squared) == (options.test, character.squared_radius):
-                    ours = zip(
-                        batch, result.first.tolist(), result.damage.tolist(), agrees.tolist(), strict=True
+    rows: list[ComparedShot] = []
+    for batch, bodies, poses in _batches(character, moments):
+        progress(len(rows) / len(shots))
+        places = [target_places(body, options) for body in bodies]
+        lines = Sightlines.of(places, poses, [shot.ray for shot in shots[batch]])
+        for setting, aim in aims.items():
+            result = aim.paid(aim.rule.admitted(aim.tested(lines.crossings(aim.solids))))
+            agrees = claims.hold(batch, result)
+            agreeing[setting] += int(np.count_nonzero(agrees & claims.made[batch]))
+            if setting == in_use:
+                ours = (each.tolist() for each in (result.first, result.damage, agrees, claims.made[batch]))
+                rows += [
+                    ComparedShot(
+                        shot,
+                        moment[0],
+                        moment[1],
+                        zones[row] if row >= 0 else None,
+                        damage,
+                        holds if made else None,
                     )
-                    for place, row, damage, holds in ours:
-                        zone, judged = zones[row] if row >= 0 else None, holds if claims.made[place] else None
-                        rows[place] = ComparedShot(shots[place], *moment, zone, damage, judged)
+                    for shot, moment, row, damage, holds, made in zip(
+                        shots[batch], moments[batch], *ours, strict=True
+                    )
+                ]
     return LoggedShots(
         character,
         options,
-        tuple(rows[place] for place in range(len(shots))),
+        tuple(rows),
         int(np.count_nonzero(claims.made)),
         tuple(Agreement(*setting, count) for setting, count in agreeing.items()),
-        (*claims.warnings, *_clamped(rows.values())),
+        (*claims.warnings, *_clamped(rows)),
     )
+
+
+def _batches(character: Character, moments: Sequence[Moment]) -> Iterator[tuple[slice, list[Body], Indices]]:
+    """Some rows at a time, with a body for each of their poses, and each row's place among those."""
+    step = max(_BATCH_PAIRS // max(len(character.worn), len(character.rig.skeleton.names)), 1)
+    for start in range(0, len(moments), step):
+        batch = slice(start, start + step)
+        by_clip: dict[Clip | None, list[float]] = defaultdict(list)
+        for clip, time in dict.fromkeys(moments[batch]):
+            by_clip[clip].append(time)
+        places = {
+            moment: at
+            for at, moment in enumerate((clip, time) for clip, times in by_clip.items() for time in times)
+        }
+        bodies = character.in_poses([pose for each in by_clip.items() for pose in character.rig.poses(*each)])
+        yield batch, bodies, np.array([places[moment] for moment in moments[batch]])
 
 
 def _clamped(rows: Iterable[ComparedShot]) -> list[str]:
@@ -222,7 +245,7 @@ class _Claims:
         self._damages: Floats = floats([np.nan if shot.damage is None else shot.damage for shot in shots])
         self.made: Flags = (self._words > 0) | ~np.isnan(self._damages)
 
-    def hold(self, places: list[int], result: Cast) -> Flags:
+    def hold(self, places: slice, result: Cast) -> Flags:
         words, damages = self._words[places], self._damages[places]
         zone_holds: Flags = (words == 0) | ((words == 1) & (result.first < 0))
         named = result.counts & np.isin(words[result.rays] * self._width + result.rows, self._pairs)

@@ -225,8 +225,8 @@ def logged_summary(log: LoggedShots) -> LoggedShotsSummary:
 
 
 def logged_reports(log: LoggedShots) -> Iterator[LoggedShotReport]:
-    for row in log.rows:
-        traced, game = trace_report(log.trace(row)), GameVerdict(row.shot.zone, row.shot.damage)
+    for row, result in zip(log.rows, log.traces(), strict=True):
+        traced, game = trace_report(result), GameVerdict(row.shot.zone, row.shot.damage)
         yield LoggedShotReport(*structs.astuple(traced), line=row.shot.line, game=game, agrees=row.agrees)
 
 

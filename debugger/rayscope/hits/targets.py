@@ -57,30 +57,35 @@ class Targets:
         spheres = [shape is SPHERE for shape in self.solids.shapes]
         return np.where(spheres, TOUCH * self.solids.sizes[:, 1], -1.0)
 
-    def crossed(self, origins: Floats, directions: Floats, lengths: float | Floats = np.inf) -> Crossings:
-        """Of (m, 3) rays with unit directions, before the rule has admitted any."""
-        count = len(origins)
-        found = Crossings(count, *self.solids.meetings(origins, directions, np.broadcast_to(lengths, count)))
+    def tested(self, found: Crossings) -> Crossings:
+        """Those of its solids' crossings that pass the test."""
         return (
             found.only(found.exits - found.entries > self._least_chords[found.rows]) if self.strict else found
         )
 
     def hits(self, origins: Floats, directions: Floats, lengths: float | Floats = np.inf) -> Crossings:
-        return self.rule.admitted(self.crossed(origins, directions, lengths))
+        """Of (m, 3) rays with unit directions."""
+        count = len(origins)
+        found = self.solids.meetings(origins, directions, np.broadcast_to(lengths, count))
+        return self.rule.admitted(self.tested(Crossings(count, *found)))
+
+    def paid(self, hits: Crossings) -> Cast:
+        paid, damage = self.rule.paid(hits), np.zeros(hits.count)
+        np.add.at(damage, hits.rays, paid)
+        counts = (paid != 0) | (hits.is_first & (damage[hits.rays] == 0))
+        return Cast(hits.first_rows.astype(np.intp), hits.nearest, damage, hits.rays, hits.rows, counts)
 
     def cast(self, origins: Floats, directions: Floats, lengths: float | Floats = np.inf) -> Cast:
         """Any number of rays, in chunks of bounded memory."""
         reach = np.broadcast_to(lengths, len(origins))
         step = min(_CHUNK_RAYS, _CHUNK_PAIRS // max(len(self.solids), 1))
-        first, entry, damage = np.empty(len(origins), np.intp), np.empty(len(origins)), np.zeros(len(origins))
+        first, entry, damage = np.empty(len(origins), np.intp), np.empty(len(origins)), np.empty(len(origins))
         found = []
         for start in range(0, len(origins) or 1, step):
             chunk = slice(start, start + step)
-            hits = self.hits(origins[chunk], directions[chunk], reach[chunk])
-            paid, rays = self.rule.paid(hits), hits.rays + start
-            first[chunk], entry[chunk] = hits.first_rows, hits.nearest
-            np.add.at(damage, rays, paid)
-            found.append((rays, hits.rows, (paid != 0) | (hits.is_first & (damage[rays] == 0))))
+            part = self.paid(self.hits(origins[chunk], directions[chunk], reach[chunk]))
+            first[chunk], entry[chunk], damage[chunk] = part.first, part.entry, part.damage
+            found.append((part.rays + start, part.rows, part.counts))
         return Cast(first, entry, damage, *map(np.concatenate, zip(*found, strict=True)))
 
 
@@ -95,6 +100,11 @@ def weapon(character: Character, options: TraceOptions, *, by_round: bool = Fals
         "round": fired,
         "health": options.health or character.actor.health,
     }
+
+
+def target_places(body: Body, options: TraceOptions) -> Solids:
+    """Where its targets lie, which no test or weapon changes."""
+    return body.solids if body.zones else targets(body, options).solids
 
 
 def targets(body: Body, options: TraceOptions) -> Targets:

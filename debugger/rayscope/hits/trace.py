@@ -1,5 +1,6 @@
 """One ray against every zone of a body."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -8,19 +9,21 @@ import numpy as np
 from msgspec import Struct
 
 from rayscope.geometry.ray import Ray
-from rayscope.geometry.transforms import Floats
+from rayscope.geometry.transforms import Floats, Indices, floats
 from rayscope.geometry.triangles import first_hit
 from rayscope.hits.actor import HeadCheck
 from rayscope.hits.character import Body
+from rayscope.hits.crossings import Crossings
 from rayscope.hits.options import TraceOptions
 from rayscope.hits.rules import DamageRule
-from rayscope.hits.targets import targets
+from rayscope.hits.sightlines import Sightlines
+from rayscope.hits.targets import target_places, targets
 from rayscope.hits.zone import Zone
 
 _SAME_GAP_DECIMALS = 9
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(eq=False, slots=True)
 class Passing:
     """How the ray passes one zone."""
 
@@ -35,7 +38,7 @@ class Passing:
     """The other test decides otherwise."""
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(eq=False, slots=True)
 class Hit(Passing):
     entry: float
     exit: float
@@ -45,7 +48,7 @@ class Hit(Passing):
     """Joules after this zone, under the `energy` rule."""
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(eq=False, slots=True)
 class Miss(Passing):
     miss_by: float
     gap: tuple[Floats, Floats]
@@ -69,6 +72,7 @@ class Trace:
     """Closest first."""
     headshot: HeadCheck | None
     """None when the game has no head check."""
+    warnings: tuple[str, ...]
 
     @property
     def damage(self) -> float:
@@ -86,54 +90,72 @@ class Trace:
         found = mesh and first_hit(self.ray, self.body.vertices, mesh.faces)
         return MeshHit(found[0], mesh.skin.parts[mesh.face_parts[found[1]]].name) if mesh and found else None
 
-    @cached_property
-    def warnings(self) -> tuple[str, ...]:
-        line = self.ray.origin[None], self.ray.direction[None], self.ray.length
-        return tuple(
-            f"The shot crosses a zone but not {gate.name}, so the game would drop it"
-            for gate in self.body.gates
-            if self.hits and np.isnan(gate.solids.spans(*line)[0]).all()
-        )
-
 
 def trace(body: Body, ray: Ray, options: TraceOptions) -> Trace:
-    line = ray.origin[None], ray.direction[None], ray.length
-    aim = targets(body, options)
-    other = targets(body, replace(options, test="distance" if options.test == "shape" else "shape"))
-    solids, rule, crossed = aim.solids, aim.rule, aim.crossed(*line)
-    disputed = {*crossed.rows.tolist()} ^ {*other.crossed(*line).rows.tolist()}
-    feet = ray.at(ray.nearest(solids.centres))
-    distances_squared = np.sum((feet - solids.centres) ** 2, axis=1)
+    return next(traces([body], np.zeros(1, np.intp), [ray], options))
 
-    def passing(row: int) -> dict[str, Any]:
-        return {
-            "zone": aim.zones[row],
-            "centre": solids.centres[row],
-            "radius": float(solids.sizes[row, 1]) if solids.shapes[row].is_round else None,
-            "foot": feet[row],
-            "distance_squared": float(distances_squared[row]),
-            "tests_disagree": row in disputed,
-        }
 
-    found = rule.admitted(crossed)
-    paid, energies = rule.paid(found).tolist(), rule.energies(found)
-    hits = tuple(
-        Hit(
-            **passing(found.rows[at]),
-            entry=float(found.entries[at]),
-            exit=float(found.exits[at]),
-            multiplier=float(rule.multipliers[found.rows[at]]),
-            damage=int(paid[at]) if rule.whole else paid[at],
-            energy_left=float(energies[1][at]) if energies else None,
+def traces(
+    bodies: Sequence[Body], poses: Indices, rays: Sequence[Ray], options: TraceOptions
+) -> Iterator[Trace]:
+    """Rays against one character, each in the one of its `bodies` that `poses` names."""
+    aim = targets(bodies[0], options)
+    other = targets(bodies[0], replace(options, test="distance" if options.test == "shape" else "shape"))
+    rule, solids = aim.rule, aim.solids
+    lines = Sightlines.of([target_places(body, options) for body in bodies], poses, rays)
+    crossed, rival = (each.tested(lines.crossings(each.solids)) for each in (aim, other))
+    met, met_by_other = np.zeros((2, len(rays), len(solids)), bool)
+    met[crossed.rays, crossed.rows] = met_by_other[rival.rays, rival.rows] = True
+    along, on_zones = lines.approach(solids)
+    origins, directions = floats([ray.origin for ray in rays]), floats([ray.direction for ray in rays])
+    feet, on_rays = (origins + directions * each[..., None] for each in (lines.feet, along))
+    gaps = np.linalg.norm(on_rays - on_zones, axis=-1).T
+    by_gap = np.argsort(np.where(met, np.inf, gaps.round(_SAME_GAP_DECIMALS)), kind="stable")
+    radii = [
+        size if shape.is_round else None
+        for shape, size in zip(solids.shapes, solids.sizes[:, 1].tolist(), strict=True)
+    ]
+    paid, dropped = _paid(rule, rule.admitted(crossed)), _dropped(bodies, poses, rays)
+    squares, disputed = lines.distances_squared.T.tolist(), (met != met_by_other).tolist()
+    for at, ray in enumerate(rays):
+        body, miss_by = bodies[poses[at]], gaps[at].tolist()
+        passing: list[tuple[Zone, Floats, float | None, Floats, float, bool]] = list(
+            zip(aim.zones, lines.centres[:, at], radii, feet[:, at], squares[at], disputed[at], strict=True)
         )
-        for at in found.order
-    )
+        hits = tuple(Hit(*passing[row], *own) for row, own in paid[at])
+        missed = by_gap[at, : len(solids) - met[at].sum()].tolist()
+        misses = tuple(
+            Miss(*passing[row], miss_by[row], (on_rays[row, at], on_zones[row, at])) for row in missed
+        )
+        head = body.character.actor.check_head(body, ray, options)
+        yield Trace(body, ray, options, rule, hits, misses, head, dropped[at] if hits else ())
 
-    rows = np.delete(np.arange(len(solids)), crossed.rows)
-    on_ray, on_zone = solids.take(rows).approach(ray)
-    gaps = np.linalg.norm(on_ray - on_zone, axis=1)
-    misses = tuple(
-        Miss(**passing(rows[place]), miss_by=float(gaps[place]), gap=(on_ray[place], on_zone[place]))
-        for place in np.argsort(gaps.round(_SAME_GAP_DECIMALS), kind="stable")
+
+def _paid(rule: DamageRule, found: Crossings) -> list[list[tuple[int, tuple[Any, ...]]]]:
+    """For each ray its hits in order: the row, and the fields that a `Hit` adds."""
+    paid, energies = rule.paid(found), rule.energies(found)
+    columns = (
+        found.entries,
+        found.exits,
+        rule.multipliers[found.rows],
+        paid.astype(int) if rule.whole else paid,
     )
-    return Trace(body, ray, options, rule, hits, misses, body.character.actor.check_head(body, ray, options))
+    left = energies[1].tolist() if energies else [None] * len(paid)
+    own = list(zip(*(each.tolist() for each in columns), left, strict=True))
+    hits: list[list[tuple[int, tuple[Any, ...]]]] = [[] for _ in range(found.count)]
+    for at, ray, row in zip(
+        *(each.tolist() for each in (found.order, found.rays[found.order], found.rows[found.order])),
+        strict=True,
+    ):
+        hits[ray].append((row, own[at]))
+    return hits
+
+
+def _dropped(bodies: Sequence[Body], poses: Indices, rays: Sequence[Ray]) -> list[tuple[str, ...]]:
+    """For each ray, a warning for each gate that it misses."""
+    warnings: list[tuple[str, ...]] = [()] * len(rays)
+    for place, gate in enumerate(bodies[0].gates):
+        lines = Sightlines.of([body.gates[place].solids for body in bodies], poses, rays)
+        for at in np.flatnonzero(lines.crossings(gate.solids).first_rows < 0).tolist():
+            warnings[at] += (f"The shot crosses a zone but not {gate.name}, so the game would drop it",)
+    return warnings

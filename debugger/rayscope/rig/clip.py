@@ -1,7 +1,8 @@
 """An animation, and how it moves a skeleton that may come from another file."""
 
 import math
-from collections.abc import Callable
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +17,17 @@ DEFAULT_RATE = 30.0
 MOST_FRAMES = 1_000_000
 ON_FRAME = 1e-4
 """The share of a frame within which a time is that frame's: files round their times."""
+
+
+class Sampler(ABC):
+    """A clip's `sample` that can also take many times in one call."""
+
+    @abstractmethod
+    def many(self, times: Floats) -> Floats:
+        """(times,) → (times, nodes, 4, 4)"""
+
+    def __call__(self, time: float) -> Floats:
+        return np.asarray(self.many(np.array([time]))[0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,19 +94,30 @@ class Playing:
 
     def local(self, time: float) -> Floats:
         """(nodes, 4, 4), each in its parent's space. Nodes that the clip lacks keep their rest."""
-        sampled = self._clip.sample(self._clip.clamped(time))
-        local = self._skeleton.rest.copy()
+        return np.asarray(self.locals([time])[0])
+
+    def locals(self, times: Sequence[float]) -> Floats:
+        """(times, nodes, 4, 4)"""
+        sample, seconds = self._clip.sample, np.clip(times, 0.0, self._clip.duration)
+        sampled = (
+            sample.many(seconds)
+            if isinstance(sample, Sampler)
+            else np.array([*map(sample, seconds.tolist())])
+        )
+        local = np.tile(self._skeleton.rest, (len(times), 1, 1, 1))
         if self._other_hierarchy is None:
-            local[self.nodes] = sampled[self._tracks]
+            moved = sampled[:, self._tracks]
             if (left := self._clip.left_to_skeleton) is not None:
-                columns = left[self._tracks][:, None, [0, 0, 0, 1]]
-                local[self.nodes] = np.where(columns, self._skeleton.rest[self.nodes], local[self.nodes])
+                moved = np.where(
+                    left[self._tracks][:, None, [0, 0, 0, 1]], self._skeleton.rest[self.nodes], moved
+                )
+            local[:, self.nodes] = moved
             return local
         # Under other parents the same local values would bend the body, so match the world's instead.
         world = local.copy()
-        world[self.nodes] = local[self.nodes] = self._other_hierarchy.in_world(sampled)[self._tracks]
+        world[:, self.nodes] = local[:, self.nodes] = self._other_hierarchy.in_world(sampled)[:, self._tracks]
         for nodes, parents in self._skeleton.levels:
-            moved = np.isin(nodes, self.nodes)
-            world[nodes[~moved]] = world[parents[~moved]] @ local[nodes[~moved]]
-            local[nodes[moved]] = np.linalg.pinv(world[parents[moved]]) @ world[nodes[moved]]
+            own = np.isin(nodes, self.nodes)
+            world[:, nodes[~own]] = world[:, parents[~own]] @ local[:, nodes[~own]]
+            local[:, nodes[own]] = np.linalg.pinv(world[:, parents[own]]) @ world[:, nodes[own]]
         return local

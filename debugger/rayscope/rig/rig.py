@@ -1,7 +1,7 @@
 """A skeleton with its clips, sockets and place in the world, and the poses that it takes."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -146,13 +146,19 @@ class Rig:
 
     def pose(self, clip: Clip | None = None, time: float = 0.0) -> Pose:
         """The clip at that second, or without one the reference pose."""
-        local = self.playing(clip).local(time) if clip else self.skeleton.rest.copy()
+        return self.poses(clip, [time])[0]
+
+    def poses(self, clip: Clip | None, times: Sequence[float]) -> list[Pose]:
+        """Many at once cost far less than one by one."""
+        skeleton = self.skeleton
+        local = self.playing(clip).locals(times) if clip else np.tile(skeleton.rest, (len(times), 1, 1, 1))
         for bone, turn in self._hand_turns:
-            local[bone] = local[bone] @ turn
-        nodes = self._placement @ self.skeleton.in_world(local)
-        world = nodes[: len(self.skeleton.bones)]
-        tips = [world[bone, :3] @ (*point, 1.0) for bone, point in self.skeleton.tips]
-        return Pose(world[:, :3, 3], without_scale(world[:, :3, :3]), floats(tips).reshape(-1, 3), nodes)
+            local[:, bone] = local[:, bone] @ turn
+        nodes = self._placement @ skeleton.in_world(local)
+        world = nodes[:, : len(skeleton.bones), :3]
+        points = floats([(*point, 1.0) for _, point in skeleton.tips]).reshape(-1, 4, 1)
+        tips = (world[:, [bone for bone, _ in skeleton.tips]] @ points)[..., 0]
+        return list(map(Pose, world[..., 3], without_scale(world[..., :3]), tips, nodes))
 
     def playing(self, clip: Clip) -> Playing:
         if clip not in self._playing:

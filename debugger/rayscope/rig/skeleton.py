@@ -121,8 +121,8 @@ class Skeleton:
         return replace(self, names=tuple(map(rename, self.names)))
 
     def in_world(self, local: Floats) -> Floats:
-        """(nodes, 4, 4) in the parents' spaces → in the skeleton's space."""
+        """(..., nodes, 4, 4) in the parents' spaces → in the skeleton's space."""
         world = local.copy()
         for nodes, parents in self.levels:
-            world[nodes] = world[parents] @ local[nodes]
+            world[..., nodes, :, :] = world[..., parents, :, :] @ local[..., nodes, :, :]
         return world

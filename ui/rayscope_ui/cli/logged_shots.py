@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import click
+import msgspec
 
 from rayscope.hits.logged import LoggedShots
 from rayscope.hits.reports import logged_reports, logged_summary
@@ -34,7 +35,7 @@ def _print_json(result: LoggedShots) -> None:
     """Row by row, since the full traces of a long log would not fit in memory."""
     sys.stdout.write(json.dumps(plain(logged_summary(result))).removesuffix("}") + ', "shots": [')
     for place, row in enumerate(logged_reports(result)):
-        sys.stdout.write((", " if place else "") + json.dumps(plain(row), allow_nan=False))
+        sys.stdout.write((", " if place else "") + msgspec.json.encode(row).decode())
     sys.stdout.write("]}\n")
 
 
