@@ -5,8 +5,12 @@ from pathlib import Path
 
 import pytest
 
+from tests.conftest import SHARED
 
-@pytest.mark.parametrize("name", ["core", "rigs", "logs", "survey", "scenes"])
+NAMES = sorted(path.stem for path in SHARED.glob("answers/*.json")) or ["absent"]
+
+
+@pytest.mark.parametrize("name", NAMES)
 def test_the_installed_program_gives_the_right_answers(shared, name):
     answers = shared / "answers"
     environment = os.environ | {"RAYSCOPE": str(Path(sys.executable).with_name("rayscope"))}

@@ -123,7 +123,7 @@ def traces(
             zip(aim.zones, lines.centres[:, at], radii, feet[:, at], squares[at], disputed[at], strict=True)
         )
         hits = tuple(Hit(*passing[row], *own) for row, own in paid[at])
-        missed = by_gap[at, : len(solids) - met[at].sum()].tolist()
+        missed: list[int] = by_gap[at, : len(solids) - met[at].sum()].tolist()
         misses = tuple(
             Miss(*passing[row], miss_by[row], (on_rays[row, at], on_zones[row, at])) for row in missed
         )
