@@ -62,6 +62,7 @@ def anatomy(skeleton: Skeleton) -> Anatomy:
     found = _trunk_parts(tree, limbs, sided, up, extent)
     for family, chain in limbs:
         found |= _limb_parts(tree, family, chain)
+    found |= dict.fromkeys(_loose_feet(tree, limbs, found), "foot")
     if not found:
         # Neither names nor twins: a snake, a turret. All of it is body.
         found = {bone: "spine" for bone in tree.order if not tree.detail[bone]}
@@ -102,7 +103,7 @@ def _limbs(tree: Tree, sided: list[bool], up: Floats, extent: float) -> list[Lim
         taken = any(
             kind is family and tree.named_sides[other[0]] == tree.named_sides[root] for kind, other in limbs
         )
-        if family and (long or not taken or tree.parents[root] < 0):
+        if family and (long or not taken or tree.parents[root] < 0 or named >= set(family[1:3])):
             limbs.append((family, chain))
         elif long and chain:
             unnamed.append(chain)
@@ -137,6 +138,22 @@ def _limb_parts(tree: Tree, family: tuple[Part, ...], chain: list[int]) -> dict[
     return dict(zip(chain, parts, strict=False))
 
 
+def _loose_feet(tree: Tree, limbs: list[Limb], found: dict[int, Part]) -> list[int]:
+    """Where a leg ends at the calf, its foot hangs from the root, so that it can be planted."""
+    footless = {
+        tree.named_sides[chain[0]]
+        for family, chain in limbs
+        if family is LEG and "foot" not in map(found.get, chain)
+    }
+    return [
+        bone
+        for bone in tree.order
+        if tree.named_parts[bone] == "foot"
+        and tree.named_sides[bone] in footless
+        and not any(found.get(above) in LEG[1:] for above in tree.lineage(bone))
+    ]
+
+
 def _trunk_parts(
     tree: Tree, limbs: list[Limb], sided: list[bool], up: Floats, extent: float
 ) -> dict[int, Part]:
@@ -147,7 +164,10 @@ def _trunk_parts(
         return [bone for line in lines if (bone := next((b for b in line if not sided[b]), -1)) >= 0]
 
     hips, shoulders = attachments(LEG), attachments(ARM)
-    head = next((bone for bone in central if tree.named_parts[bone] == "head"), None)
+    heads = [bone for bone in central if tree.named_parts[bone] == "head"]
+    # A control that steers the head has its name too, but hangs from no neck.
+    on_neck = (bone for bone in heads if tree.named_parts[tree.parents[bone]] == "neck")
+    head = next(on_neck, heads[0] if heads else None)
     if head is None and (shoulders or hips):
         head = _unnamed_head(tree, (shoulders or hips)[0], sided, up)
     named = [bone for bone in central if tree.named_parts[bone] in TRUNK and tree.limbs_from(bone)]

@@ -40,8 +40,11 @@ _DETAIL = re.compile(
     r"finger|thumb|index|middle|ring|pinky|little|twist|roll|helper|jiggle|ik|pole|target|weapon|gun|attach|"
     r"socket|prop|nub|end|tip|top|eye\w*|jaw|tongue|teeth|lips?|brow|cheek|nose|ear|hair|face|cam|camera|lock|"
     r"dummy|hlp|ctrl|bicep|ulna|trapezius|latt|pectoral|cloth|holster|forward|driver|armou?r|pad|corrective|"
-    r"item|slot|sckt|scapula|breast|skirt|cape"
+    r"item|slot|sckt|scapula|breast|skirt|cape|fk|antenna"
 )
+_PLACES = ("middle", "forward")
+"""Beside a leg, the neck or the back, these say which one is meant. Elsewhere they name a detail."""
+_PLACED = re.compile(r"leg|neck|back|spine|tail")
 
 
 def words(name: str) -> list[str]:
@@ -75,7 +78,8 @@ def other_sides(name: str) -> list[str]:
 
 def is_detail(name: str) -> bool:
     """A finger, a part of the face, or a helper that is no part of the body."""
-    return any(_DETAIL.fullmatch(word) for word in words(name))
+    placed = _PLACED.search(unsided(name))
+    return any(_DETAIL.fullmatch(word) and not (placed and word in _PLACES) for word in words(name))
 
 
 def part_of(name: str) -> Part | None:

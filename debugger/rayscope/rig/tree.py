@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from rayscope.rig.skeleton import Skeleton, depth_levels
 
 ALIKE = 0.15
 """The share by which the lengths of twins may differ, where no name says that they are twins."""
+_SAME_PLACE = 1e-3
+"""Of the length of a chain."""
 _MOST_COMPARED = 48
 """Siblings that are compared each with each. The longest go first."""
 
@@ -73,6 +75,11 @@ class Tree:
         while below := self.limbs_from(line[-1]):
             line.append(max(below, key=self._importance))
         return line
+
+    def joints_below(self, bone: int) -> int:
+        """Along its chain. Bones that start at one place are one joint."""
+        steps = pairwise(self.chain(bone))
+        return sum(self.distance(*step) > _SAME_PLACE * self.reach[bone] for step in steps)
 
     def _importance(self, bone: int) -> tuple[bool, float]:
         return self.leads_to_part[bone], self.distance(self.parents[bone], bone) + self.reach[bone]
@@ -144,5 +151,5 @@ def _unlikeness(tree: Tree, first: int, second: int, under_twins: bool) -> float
         "head",
         "tail",
     }
-    same_build = len(tree.chain(first)) == len(tree.chain(second)) and tree.reach[first] > 0
+    same_build = tree.joints_below(first) == tree.joints_below(second) and tree.reach[first] > 0
     return difference if same_build and difference < ALIKE and not on_centre else np.inf
