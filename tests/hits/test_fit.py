@@ -8,8 +8,11 @@ from rayscope.errors import InputError
 from rayscope.hits.audit import audit
 from rayscope.hits.character import Character
 from rayscope.hits.fit import fit_zones
+from rayscope.hits.fit.fitting import fit
+from rayscope.hits.fit.options import FitOptions
 from rayscope.hits.options import TraceOptions
 from rayscope.rig.anatomy import major_bones
+from rayscope.rig.names import side_of
 from rayscope.rig.rig import Rig
 from tests.hits.figures import CORPUS, FORMATS, dog, from_corpus, jointed, sample, still_life
 
@@ -60,6 +63,36 @@ def test_a_plain_chain_is_all_body():
     snake = jointed({f"b{n}": (f"b{n - 1}" if n else "", (n, 0, 0)) for n in range(6)})
     body = fitted(Rig(skeleton=snake, up="z"), "scene").body()
     assert not body.solids.distances(np.linspace((0, 0, 0), (5, 0, 0), 40)).min(axis=0).round(9).any()
+
+
+def test_a_bare_skeleton_is_held_to_the_options():
+    character = Character(rig=sample("Soldier.uc").rig, format=FORMATS["hitbox"])
+    usual, generous = (fit(character, FitOptions(generosity=each)) for each in (0, 1))
+    assert usual.zones == fit_zones(character, 1)
+    assert usual.report.match is None
+    assert all(wide.radius > zone.radius for zone, wide in zip(usual.zones, generous.zones, strict=True))
+    boxes = fit(character, FitOptions(compiler="goldsrc", max_zones=9)).zones
+    assert {(zone.shape, zone.rotation) for zone in boxes} == {("box", (0, 0, 0))}
+    sides = Counter(side_of(zone.bone) for zone in boxes)
+    assert (len(boxes) in (8, 9), sides["left"], boxes[0].type) == (True, sides["right"], "head")
+    shrunk = replace(usual.zones[0], radius=1.0, multiplier=9.0)
+    refitted = fit(replace(character, zones=(shrunk,)), FitOptions(), [shrunk]).zones
+    assert refitted == (replace(usual.zones[0], multiplier=9.0),)
+
+
+@pytest.mark.parametrize(
+    ("values", "cause"),
+    [
+        ({"shapes": ("cube",)}, 'no shape "cube"'),
+        ({"shapes": ("capsule",), "compiler": "GoldSrc"}, "GoldSrc cannot hold a capsule, only a box"),
+        ({"compiler": "goldsource"}, 'did you mean "goldsrc"'),
+        ({"max_zones": 0}, "1 to 100"),
+        ({"generosity": 2}, "-1 to 1"),
+    ],
+)
+def test_options_that_cannot_be_met_are_refused(values, cause):
+    with pytest.raises(InputError, match=cause):
+        fit(Character(rig=sample("Soldier.uc").rig, format=FORMATS["hitbox"]), FitOptions(**values))
 
 
 def test_a_single_point_is_refused():

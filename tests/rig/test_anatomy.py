@@ -2,10 +2,12 @@ from dataclasses import replace
 
 import pytest
 
+from rayscope.geometry.transforms import affine, angles_matrix
 from rayscope.rig import standin
 from rayscope.rig.anatomy import anatomy, major_bones
 from rayscope.rig.names import other_sides
-from tests.hits.figures import CORPUS, dog, from_corpus, jointed
+from rayscope.rig.stance import standing_axis
+from tests.hits.figures import CORPUS, dog, from_corpus, jointed, skeleton_of
 
 
 def test_a_body_is_understood_without_its_names():
@@ -24,6 +26,40 @@ def test_an_animal_has_four_limbs_and_a_tail():
     parts = anatomy(dog()).parts
     assert parts[:8] == (None, "pelvis", "spine", "chest", "neck", "head", "tail", "tail")
     assert parts[8:] == ("thigh", "calf", "foot") * 2 + ("upper_arm", "forearm", "hand") * 2
+
+
+def legs(*chain, holder="Hips", x=0):
+    """Left and right, with each bone as (name, height)."""
+    joints = {}
+    for side, y in (("L", 1), ("R", -1)):
+        parent = holder
+        for name, z in chain:
+            joints[f"{name}.{side}"], parent = (parent, (x, y, z)), f"{name}.{side}"
+    return joints
+
+
+def test_a_rig_with_controls_and_more_legs():
+    joints = {"Root": ("", (0, 0, 0)), "HeadAim": ("Root", (40, 0, 9)), "Hips": ("Root", (0, 0, 8))}
+    joints |= {"Neck_Middle": ("Hips", (20, 0, 8)), "Head": ("Neck_Middle", (30, 0, 8))}
+    joints |= legs(("UpperLeg", 8), ("LowerLeg", 4)) | legs(("Foot", 0), holder="Root")
+    joints |= legs(("upper_leg_middle", 8), ("lower_leg_middle", 6), x=9) | legs(("UpperLeg_FK", 8))
+    skeleton = jointed(joints)
+    parts = dict(zip(skeleton.bones, anatomy(skeleton).parts, strict=True))
+    named = ("HeadAim", "Neck_Middle", "Head", "Foot.L", "lower_leg_middle.R", "UpperLeg_FK.L")
+    assert [parts[name] for name in named] == [None, "neck", "head", "foot", "calf", None]
+
+
+def test_a_beast_whose_head_hangs_as_low_as_its_knees_still_stands():
+    joints = {"Hips": ("", (0, 0, 8)), "Neck": ("Hips", (12, 0, 4))}
+    assert standing_axis(jointed(joints | legs(("Thigh", 8), ("Calf", 4), ("Foot", 0)))) == "z"
+
+
+@pytest.mark.parametrize("degrees", [0, 90, 180, 270])
+def test_a_beast_without_names_has_its_left_by_its_head(degrees):
+    beast, turn = dog(), affine((0, 0, 0), angles_matrix((0, degrees, 0)))
+    world = beast.in_world(beast.rest)
+    sides = anatomy(skeleton_of(beast.names, beast.parents, turn @ world)).sides
+    assert list(sides) == [{1: "left", 0: None, -1: "right"}[y] for y in world[:, 1, 3]]
 
 
 def test_helpers_and_fingers_are_not_major():

@@ -52,6 +52,9 @@ def test_mending_the_monsters_head_shot_is_a_one_line_diff(open_window, tmp_path
 
 def test_fitting_enlarging_mirroring_saving_and_reopening_a_gltf(open_window, shared, tmp_path):
     window = open_window(shared / "corpus/gltf/CesiumMan.glb")
+    click(window, "zone_fit_options")
+    for shape in ("cylinder", "box", "sphere"):
+        click(window, f"fit_{shape}")
     click(window, "zone_fit")
     click(window, "view_front")
     click(window, "tool_resize")

@@ -9,6 +9,7 @@ from rayscope.errors import InputError
 from rayscope.geometry.transforms import Floats, angles_matrix, floats, matrix_angles, vec3
 from rayscope.hits.character import Character
 from rayscope.hits.zone import ZERO, Zone
+from rayscope.hits.zone_types import sided_group
 from rayscope.rig.anatomy import anatomy
 from rayscope.rig.names import other_sides
 from rayscope.rig.rig import Anchor
@@ -68,7 +69,7 @@ def mirrored(character: Character, zone: Zone) -> Zone:
         rotation=rotation,
         size=size,
     )
-    return replace(copy, group=zone.format.group_for(copy, by_side=True))
+    return replace(copy, group=sided_group(character, copy))
 
 
 def aimed(axis: Floats) -> Vec3:

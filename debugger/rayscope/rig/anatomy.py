@@ -24,6 +24,8 @@ ON_FLOOR = 0.1
 """Of the skeleton's extent, above its lowest joint."""
 _HEAD_ALLOWANCE = 1.1
 """A body's height over the way along its bones from ankle to head joint."""
+_HEAD_AHEAD = 0.15
+"""Of the skeleton's extent: a head so far out from the trunk is carried in front of it."""
 
 Limb = tuple[tuple[Part, ...], list[int]]
 """`ARM` or `LEG`, and the chain of bones."""
@@ -42,6 +44,8 @@ class Anatomy:
     """The nearest ancestor that has a part, or -1."""
     size: float
     """About the height of the body when it stands upright, in the skeleton's units, whatever its pose."""
+    tells_front: bool
+    """Its names or its build say which way it faces. Otherwise `sides` is a guess."""
 
 
 @lru_cache(maxsize=8)
@@ -71,10 +75,11 @@ def anatomy(skeleton: Skeleton) -> Anatomy:
         if (parent := tree.parents[bone]) >= 0:
             holders[bone] = parent if parent in found else holders[parent]
     parts = tuple(found.get(bone) for bone in range(len(twins)))
-    sides = _sides(tree, twins, _leftward(skeleton, tree, found, up))
-    return Anatomy(
-        tree, parts, sides, tuple(twins), tuple(holders), _size(tree, found, holders) or extent or 1.0
-    )
+    forward = facing(skeleton, up) if any(tree.named_sides) else _forward(tree, found, up, extent)
+    leftward = np.cross(up, usual_facing(up) if forward is None else forward)
+    sides = _sides(tree, twins, -leftward if skeleton.left_handed else leftward)
+    size = _size(tree, found, holders) or extent or 1.0
+    return Anatomy(tree, parts, sides, tuple(twins), tuple(holders), size, tells_front=forward is not None)
 
 
 def major_bones(skeleton: Skeleton) -> NDArray[np.bool_]:
@@ -214,15 +219,16 @@ def _unnamed_head(tree: Tree, start: int, sided: list[bool], up: Floats) -> int 
     return next((bone for bone in chain if len(tree.children[bone]) > 2), chain[-1 - ends_in_marker])
 
 
-def _leftward(skeleton: Skeleton, tree: Tree, parts: dict[int, Part], up: Floats) -> Floats:
-    """To the body's left. Without names to tell, toes point forward."""
-    forward = facing(skeleton, up)
-    if forward is None:
-        forward = usual_facing(up)
+def _forward(tree: Tree, parts: dict[int, Part], up: Floats, extent: float) -> Floats | None:
+    """By its build: a beast carries its head in front, and toes point forward."""
+    head, trunk = ([bone for bone in parts if parts[bone] in kinds] for kinds in (("head",), TRUNK))
+    if head and trunk:
+        ahead: Floats = tree.positions[head[0]] - tree.positions[trunk].mean(axis=0)
+        if np.linalg.norm(np.cross(up, ahead)) > _HEAD_AHEAD * extent:
+            return ahead
     toes = [bone for bone, part in parts.items() if part == "toe"]
-    if toes and not any(tree.named_sides):
-        forward = sum((tree.positions[toe] - tree.positions[tree.parents[toe]] for toe in toes), np.zeros(3))
-    return np.cross(up, forward) * (-1 if skeleton.left_handed else 1)
+    steps = tree.positions[toes] - tree.positions[[tree.parents[toe] for toe in toes]]
+    return steps.sum(axis=0) if toes else None
 
 
 def _sides(tree: Tree, twins: list[int | None], leftward: Floats) -> tuple[Side | None, ...]:

@@ -1,6 +1,5 @@
 """Which way a skeleton stands and faces, judged from its reference pose."""
 
-import math
 from dataclasses import replace
 from functools import lru_cache
 from typing import get_args
@@ -14,8 +13,6 @@ from rayscope.rig.skeleton import Axis, Skeleton, axis_vector
 _AXES: tuple[Axis, ...] = get_args(Axis)
 PLAINLY_ALONG = 0.93
 """The cosine within which feet to head lies along an axis. An animal on all fours is outside it."""
-_NEARER_ALONG = math.sqrt(0.5)
-"""The cosine within which a direction lies more along an axis than across it."""
 
 
 def _mean_position(skeleton: Skeleton, chosen: list[bool]) -> Floats | None:
@@ -31,10 +28,16 @@ def standing_axis(skeleton: Skeleton) -> Axis:
     bottom = _mean_position(skeleton, [part in ("foot", "toe", "calf") for part in parts])
     if top is None or bottom is None or "tail" in parts:
         return skeleton.up
-    rise, hips = normalised(top - bottom), _mean_position(skeleton, [part == "thigh" for part in parts])
-    if hips is not None and normalised(hips - bottom) @ axis_vector(skeleton.up) > _NEARER_ALONG:
+    legs = _mean_position(skeleton, [part in ("thigh", "calf") for part in parts])
+    feet = _mean_position(skeleton, [part == "foot" for part in parts])
+    if (
+        legs is not None
+        and feet is not None
+        and normalised(legs - feet) @ axis_vector(skeleton.up) > PLAINLY_ALONG
+    ):
         # It stands on its legs, however low it holds its head.
         return skeleton.up
+    rise = normalised(top - bottom)
     return next((axis for axis in _AXES if rise @ axis_vector(axis) > PLAINLY_ALONG), skeleton.up)
 
 

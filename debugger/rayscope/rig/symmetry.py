@@ -25,6 +25,12 @@ SWAPS: Floats = np.array(
 """(48, 3, 3): every way to reorder and flip axes."""
 
 
+def nearest_swap(axes: Floats, among: Floats = SWAPS) -> Floats:
+    """Of those that mirror if these axes do, and not otherwise."""
+    swaps = among[np.linalg.det(among) * np.linalg.det(axes) > 0]
+    return np.asarray(swaps[np.einsum("sij,ij->s", swaps, axes).argmax()])
+
+
 def twin_map(body: Anatomy, bone: int) -> Floats:
     """(3, 3): a vector in the bone's space → its mirror image, in the space of the bone's twin."""
     pairs = [(each, twin) for each in body.tree.lineage(bone) if (twin := body.twins[each]) is not None][::-1]

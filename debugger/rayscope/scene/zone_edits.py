@@ -2,20 +2,26 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rayscope.errors import InputError
 from rayscope.geometry.shapes import SHAPES, Shape
 from rayscope.geometry.transforms import vec3
 from rayscope.hits.fit import fit_zones
+from rayscope.hits.fit.limited import limited
+from rayscope.hits.fit.options import FitOptions
 from rayscope.hits.mirror import mirrored
 from rayscope.hits.zone import ZERO, Zone
+from rayscope.hits.zone_types import new_group, sided_group
 from rayscope.scene.editing import with_rig
 from rayscope.scene.model import Scene
 from rayscope.scene.overrides import entries_for, next_index
 from rayscope.scene.resolve import Setup
 from rayscope.scene.zone_sets import entries_of, set_key
 from rayscope.values import rounded
+
+if TYPE_CHECKING:
+    from rayscope.hits.fit.fitting import Fit
 
 _MEASURES = {key for shape in SHAPES.values() for key in shape.dimensions}
 
@@ -57,7 +63,7 @@ def _changed(setup: Setup, zone: Zone, key: str, value: Any) -> Zone:
     if key == "group":
         new = replace(new, type=form.type_of(value))
     elif key in ("type", "bone"):
-        new = replace(new, group=form.group_for(new, by_side=True))
+        new = replace(new, group=sided_group(setup.character, new))
     follows = key != "multiplier" and zone.multiplier == setup.zone_set.multiplier(zone)
     return replace(new, multiplier=setup.zone_set.multiplier(new)) if follows else new
 
@@ -84,13 +90,9 @@ def _appended(setup: Setup, zones: Sequence[Zone]) -> Edited:
     return with_replaced(setup, added), [zone.index for zone in added]
 
 
-def _starters(setup: Setup, first_index: int = 0) -> tuple[Zone, ...]:
-    return tuple(adopted(setup, zone) for zone in fit_zones(setup.character, first_index))
-
-
 def adopted(setup: Setup, zone: Zone) -> Zone:
     """A new zone with the hit group and the multiplier that its game would give it."""
-    grouped = replace(zone, group=zone.format.group_for(zone, by_side=True))
+    grouped = replace(zone, group=new_group(setup.character, zone))
     return replace(grouped, multiplier=setup.zone_set.multiplier(grouped))
 
 
@@ -101,7 +103,7 @@ def with_new_zone(setup: Setup, bone: str | None) -> Edited:
         # There is no body to measure, so it starts as a copy.
         like = character.zones[-1]
         return _appended(setup, [replace(like, bone=bone or like.bone, offset=ZERO)])
-    starters = _starters(setup)
+    starters = [adopted(setup, zone) for zone in limited(character, fit_zones(character, 0), FitOptions())]
     worn = {
         anchor.bone
         for zone in character.worn
@@ -120,10 +122,16 @@ def with_duplicates(setup: Setup, zones: Sequence[Zone]) -> Edited:
     return _appended(setup, zones)
 
 
-def with_fitted(setup: Setup) -> Scene:
-    """Starter zones in place of all but the bounds."""
+def with_fitted(setup: Setup, fitted: "Fit | None" = None) -> Scene:
+    """A whole fit takes the place of all zones but the bounds. Without one given, the usual one is made."""
+    from rayscope.hits.fit.fitting import fit
+
+    fitted = fitted or fit(setup.character, FitOptions())
+    if not fitted.is_whole:
+        return with_replaced(setup, fitted.zones)
     bounds = [zone for zone in setup.character.zones if zone.bounds]
-    return with_zones(setup, [*bounds, *_starters(setup, next_index(setup.zone_set, []))])
+    numbered = enumerate(fitted.zones, next_index(setup.zone_set, []))
+    return with_zones(setup, [*bounds, *(adopted(setup, replace(zone, index=at)) for at, zone in numbered)])
 
 
 def with_mirrored(setup: Setup, zones: Sequence[Zone]) -> Edited:

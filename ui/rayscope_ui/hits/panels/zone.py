@@ -8,6 +8,7 @@ from rayscope.hits.zone import Zone
 from rayscope.scene.zone_edits import applies_to, with_value
 from rayscope.values import figure
 from rayscope_ui.hits.colours import group_name
+from rayscope_ui.hits.panels.fit import FitBox
 from rayscope_ui.hits.panels.panel import Panel, same_words
 from rayscope_ui.hits.view_model import ViewModel
 from rayscope_ui.hits.zone_actions import ZoneActions
@@ -46,7 +47,13 @@ class ZonePanel(Panel):
                 "zone_delete", f"Delete ({key_name(DELETE_KEYS)})", actions.delete, icon_name="delete"
             ),
         ]
-        self._fit = button("zone_fit", "Fit zones", "Starter zones for the whole skeleton", actions.fit)
+        self._actions, self._fit = actions, FitBox(model, actions)
+        self._make_hit = button(
+            "shot_make_hit",
+            "Make this shot hit",
+            "Grow or move this zone by the least that makes the shot count for it and keeps every other pin",
+            actions.make_hit,
+        )
 
         self._form = form = Form("zone", self.document)
         self._radii = Line(name="zone_radii")
@@ -84,7 +91,11 @@ class ZonePanel(Panel):
         form.add("name", "Name", TextField("the bone's"), "Shown in place of the bone's name")
         form.edited.connect(self._edit)
         choosing = row((self._chooser, 1), add, *self._on_selection, spacing=1)
-        self.arrange("zone", "Zone", choosing, self._fit, form, expanded=True)
+        content = choosing, self._fit, actions.fitting, form, self._make_hit, actions.making_hit
+        self.arrange("zone", "Zone", *content, expanded=True)
+        for work in (actions.fitting, actions.making_hit):
+            work.started.connect(self.section.expand)
+        self.section.add_to_heading(self._fit.opener)
         self.section.add_to_heading(self._more)
 
     def refresh(self) -> None:
@@ -95,7 +106,8 @@ class ZonePanel(Panel):
             f"{len(zones)} zones" if zones else "Select a zone" if character.zones else "No zones"
         )
         self._chooser.setToolTip(plain_tip("\n".join([*(zone.label for zone in zones[-1:]), _CHOOSER_TIP])))
-        self._fit.setVisible(not self.model.snapshot.body.zones)
+        self._fit.refresh()
+        self._make_hit.setVisible(self._actions.can_make_hit)
         for widget in self._on_selection:
             widget.setEnabled(bool(zones))
         self._form.setVisible(bool(zones))

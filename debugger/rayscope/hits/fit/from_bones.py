@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -10,40 +9,15 @@ from rayscope.errors import InputError
 from rayscope.geometry.shapes import CAPSULE, CYLINDER
 from rayscope.geometry.transforms import Floats, normalised, vec3
 from rayscope.hits.character import Body, Character
+from rayscope.hits.fit.areas import areas_round
+from rayscope.hits.fit.builds import BUILDS, placing_decimals, usual_multiplier
 from rayscope.hits.mirror import aimed
-from rayscope.hits.zone import PLAIN, Zone, ZoneFormat, ZoneType
+from rayscope.hits.zone import PLAIN, Zone, ZoneFormat
+from rayscope.hits.zone_types import PART_TYPES
 from rayscope.rig.anatomy import TRUNK, anatomy
 from rayscope.rig.names import Part
 from rayscope.rig.rig import Rig
 
-
-class _Build(NamedTuple):
-    type: ZoneType
-    radius: float
-    """Of the body's size, as is the length."""
-    length: float
-    """Where the skeleton does not tell."""
-    summed: float
-    """The multiplier for hitpoints, where every zone crossed pays."""
-    single: float
-    """The multiplier where one zone pays."""
-
-
-_BUILDS: dict[Part, _Build] = {
-    "head": _Build("head", 0.058, 0.125, 3, 4),
-    "neck": _Build("torso", 0.034, 0.04, 1, 1),
-    "chest": _Build("torso", 0.09, 0.12, 1, 1),
-    "spine": _Build("torso", 0.087, 0.1, 1, 1),
-    "pelvis": _Build("torso", 0.087, 0.08, 1, 1),
-    "clavicle": _Build("torso", 0.04, 0.08, 0.5, 1),
-    "upper_arm": _Build("arm", 0.036, 0.16, 0.3, 1),
-    "forearm": _Build("arm", 0.029, 0.15, 0.2, 1),
-    "hand": _Build("hand", 0.028, 0.095, 0.1, 1),
-    "thigh": _Build("leg", 0.051, 0.24, 0.5, 0.75),
-    "calf": _Build("leg", 0.039, 0.24, 0.4, 0.75),
-    "foot": _Build("foot", 0.03, 0.11, 0.1, 0.75),
-    "tail": _Build("none", 0.035, 0.1, 0.1, 0.5),
-}
 _TRUNK_CUTS = (0.3, 0.6)
 """Where along the trunk one zone gives way to the next, as nearly as its bones allow."""
 _SHORTEST_TRUNK = 0.06
@@ -61,12 +35,6 @@ _STRAY, _STRAY_UNTURNED = 0.2, 0.6
 
 The second is for a format that holds no rotation.
 """
-_AREA_GROUPS: tuple[tuple[str, ZoneType, set[ZoneType]], ...] = (
-    ("head", "head", {"head"}),
-    ("trunk", "torso", {"torso", "none"}),
-    ("legs", "torso", {"leg", "foot"}),
-)
-_AREA_RIM = np.linspace(0, math.tau, 16, endpoint=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,12 +50,16 @@ class _Piece:
     """The body ends at this end, so the zone does too. At an open end it goes on past the joint."""
 
 
-def fit_zones(wearer: Character, first_index: int) -> tuple[Zone, ...]:
-    """Cylinders or three upright ones where the format has no other shape, or capsules. Twins are equal."""
+def require_fittable(wearer: Character) -> None:
     if wearer.misfit:
         raise InputError(f"no zones can be fitted, as {wearer.misfit}")
     if not wearer.format.covers_body:
         raise InputError("these zones are weak points within a body, so they cannot be fitted to it")
+
+
+def fit_zones(wearer: Character, first_index: int) -> tuple[Zone, ...]:
+    """Cylinders or three upright ones where the format has no other shape, or capsules. Twins are equal."""
+    require_fittable(wearer)
     figure, squared_radius = _Figure(wearer.rig.neutral()), wearer.squared_radius
     character = replace(wearer, rig=figure.rig, zones=(), squared_radius=False)
     kind = PLAIN if wearer.format.upright else wearer.format
@@ -107,41 +79,6 @@ def fit_zones(wearer: Character, first_index: int) -> tuple[Zone, ...]:
         )
         for index, zone in enumerate(zones, first_index)
     )
-
-
-def areas_round(body: Body, upright: ZoneFormat, first_index: int) -> tuple[Zone, ...]:
-    """Upright cylinders round a body's head, trunk and legs."""
-    character, axes = body.character, body.character.rig.actor_axes
-    rim = np.column_stack([np.cos(_AREA_RIM), np.sin(_AREA_RIM), np.zeros(len(_AREA_RIM))])
-    outline = body.solids.farthest(np.vstack([rim, (0, 0, 1), (0, 0, -1)]) @ axes.T) @ axes
-    decimals = placing_decimals(2 * body.solids.enclosure[1] / character.rig.scale or 1.0)
-    areas: list[Zone] = []
-    for name, area_type, types in _AREA_GROUPS:
-        rows = [row for row, zone in enumerate(body.zones) if zone.type in types]
-        if rows:
-            points = outline[rows].reshape(-1, 3)
-            low, high = points.min(axis=0), points.max(axis=0)
-            centre = (low + high) / 2
-            bone = _central(character, body.zones[rows[0]].bone)
-            area = Zone(index=first_index + len(areas), format=upright, type=area_type, name=name, bone=bone)
-            frame, placement = character.frame(area, body.pose), character.placement(area)
-            offset = (axes @ centre - frame.origins) @ frame.offset_axes / placement.offset_factors
-            size = np.array([np.hypot(*(points - centre)[:, :2].T).max(), high[2] - centre[2]])
-            radius, height = (size / placement.scale).round(decimals).tolist()
-            areas.append(replace(area, radius=radius, height=height, offset=vec3(offset.round(decimals))))
-    return tuple(areas)
-
-
-def _central(character: Character, name: str) -> str:
-    """The bone of the trunk that this one hangs from, or itself."""
-    anchor, body = character.anchors.get(name), anatomy(character.rig.skeleton)
-    line = body.tree.lineage(anchor.bone) if anchor else ()
-    return next((body.tree.names[bone] for bone in line if not body.sides[bone]), name)
-
-
-def placing_decimals(size: float) -> int:
-    """Enough to place a zone within a four-hundredth of a body of this size."""
-    return math.ceil(-math.log10(size / 200))
 
 
 class _Figure:
@@ -180,8 +117,8 @@ class _Figure:
         )
 
     def _radius(self, part: Part) -> float:
-        slim = self.level and _BUILDS[part].type in ("arm", "hand", "leg", "foot")
-        return _BUILDS[part].radius * self.size * (_ON_ALL_FOURS if slim else 1)
+        slim = self.level and PART_TYPES[part] in ("arm", "hand", "leg", "foot")
+        return BUILDS[part].radius * self.size * (_ON_ALL_FOURS if slim else 1)
 
     def _long(self, start: Floats, end: Floats) -> bool:
         return bool(np.linalg.norm(end - start) >= _SHORTEST * self.size)
@@ -246,7 +183,7 @@ class _Figure:
     def _extremity(self, bone: int, part: Part) -> _Piece:
         """A piece with no next joint of its own to end at."""
         start, radius = self.at[bone], self._radius(part)
-        usual = _BUILDS[part].length * radius / _BUILDS[part].radius
+        usual = BUILDS[part].length * radius / BUILDS[part].radius
         toes = self.below[bone] if part == "foot" else []
         if toes:
             toe, up = self.at[toes[0]], self.rig.up_vector
@@ -309,7 +246,7 @@ class _Figure:
         ]
 
     def zones(self, character: Character, pieces: list[_Piece], kind: ZoneFormat) -> tuple[Zone, ...]:
-        order, sides = list(_BUILDS), self.anatomy.sides
+        order, sides = list(BUILDS), self.anatomy.sides
         pieces = sorted(pieces, key=lambda piece: (order.index(piece.part), sides[piece.bone] == "right"))
         zones = [self._zone(character, piece, kind) for piece in pieces]
         heights = {(piece.bone, piece.part): zone.height for piece, zone in zip(pieces, zones, strict=True)}
@@ -321,7 +258,7 @@ class _Figure:
         return tuple(equalled)
 
     def _zone(self, character: Character, piece: _Piece, kind: ZoneFormat) -> Zone:
-        build, radius, cylinder = _BUILDS[piece.part], piece.radius, CAPSULE not in kind.shapes
+        radius, cylinder = piece.radius, CAPSULE not in kind.shapes
         axis = normalised(piece.end - piece.start)
         # A capsule's caps come on top of its length, so at a closed end it stops short.
         past_open, past_closed = (
@@ -345,12 +282,12 @@ class _Figure:
             index=0,
             format=kind,
             bone=self.rig.skeleton.bones[piece.bone],
-            type=build.type,
+            type=PART_TYPES[piece.part],
             shape=(CYLINDER if cylinder else CAPSULE).name,
             radius=round(radius, decimals),
             height=round(max(half, 0.0), decimals),
             rotation=vec3(np.round(aimed(own))),
-            multiplier=float(build.summed if kind.rule == "sum" else build.single),
+            multiplier=usual_multiplier(piece.part, kind),
         )
         offset = ((start + end) / 2 - self.at[piece.bone]) @ turn / character.placement(zone).offset_factors
         return replace(zone, offset=vec3(offset.round(decimals)))
