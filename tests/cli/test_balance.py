@@ -5,6 +5,7 @@ import csv
 import pytest
 from pytest import approx
 
+import rayscope
 from tests.formats.rig_texts import write
 
 BONE = '$definebone root "" 0 0 0 0 0 0\n'
@@ -115,3 +116,28 @@ def test_a_scenes_pose_is_no_change(cli, soldier):
 def test_a_zone_that_only_moved_up_in_its_file_has_not_changed(cli, plates, tmp_path):
     report = cli("compare", plates, write(tmp_path, "new.qc", BONE + FRONT + HEAD), "--json").report
     assert (report["removed"], report["differing"], report["added"]) == ([1], [], [])
+
+
+@pytest.mark.parametrize(("share", "code"), [(0.7, 0), (0.95, 1)])
+def test_a_missed_target_fails_check_and_no_update_rewrites_it(cli, plates, tmp_path, share, code):
+    text = f"""[rig]
+files = ["plates.qc"]
+[trace]
+rule = "sum"
+[balance]
+direction = [-1, 0, 0]
+weapons = [{{ name = "rifle", damage = 40 }}]
+targets = [{{ type = "torso", shots = 3, share = {share} }}]
+"""
+    scene = write(tmp_path, "a.toml", text)
+    result = cli("check", scene, "--update", "--json")
+    (check,) = result.report["checks"]
+    assert (result.exit_code, check["name"], scene.read_text()) == (code, "balance", text)
+    assert ["takes 2 (25%), 3 (75%)" in each["actual"] for each in check["differences"]] == [True] * code
+
+
+def test_the_api_gives_what_the_commands_give(cli, plates, tmp_path):
+    thin = write(tmp_path, "thin.qc", BONE + FRONT)
+    old, new = rayscope.load(plates), rayscope.load(thin)
+    assert old.balance({"rifle": 40}) == cli("balance", plates, "--weapon", "rifle=40", "--json").report
+    assert old.compare(new) == cli("compare", plates, thin, "--json").report

@@ -62,6 +62,8 @@ def expectation_names(opened: Opened) -> list[str]:
     tables = ("pong", scene.pong), ("rally", scene.rally), ("log", scene.log)
     names = [name for name, table in tables if table and table.expect]
     names += [shot_title(shot, place) for place, shot in enumerate(scene.shots) if shot.expect]
+    if scene.balance and scene.balance.targets:
+        names.append("balance")
     if not names:
         cause = 'there is no expectation to check: add an "expect", or use "Pin this result" in the window'
         raise InputError(cause, opened.path)
@@ -103,13 +105,24 @@ def check_scene(opened: Opened) -> Checked:
                 Difference("unchecked", "none", f"{each.kind}: {each.why}") for each in analysis.unchecked
             ]
             checks[-1] = Check(checks[-1].name, (*checks[-1].differences, *doubts))
-    if any(shot.expect for shot in scene.shots):
+    has_targets = scene.balance and scene.balance.targets
+    if has_targets or any(shot.expect for shot in scene.shots):
         setup = opened.setup()
         warnings += setup.warnings
         for place, shot in enumerate(scene.shots):
             if expect := checked(shot, partial(shot_report, setup, shot)):
                 scene = with_shot(scene, place, expect=expect)
+        if has_targets:
+            checks.append(Check(names[-1], _missed_targets(opened, setup)))
     return Checked(tuple(checks), scene, warnings)
+
+
+def _missed_targets(opened: Opened, setup: Setup) -> tuple[Difference, ...]:
+    """A target is the designer's rule, and not a record of what happened, so no update rewrites it."""
+    from rayscope.scene.balancing import scene_balance
+
+    missed = scene_balance(opened, setup).missed
+    return tuple(Difference("targets", "all met", sentence) for sentence in missed)
 
 
 def _analysed(opened: Opened, log: LogSettings) -> "Analysis":
