@@ -84,7 +84,7 @@ class Grid:
         for top in range(0, size * (columns.start < columns.stop), height):
             bottom, width = min(top + height, size), columns.stop - columns.start
             pixels = np.arange((bottom - top) * width).reshape(-1, width)
-            found = [(np.empty(0, np.intp), np.empty(0, np.intp), ticks[:0], ticks[:0])]
+            found, counts = [(np.empty(0, np.intp), ticks[:0], ticks[:0])], np.zeros(len(solids), np.intp)
             for row, ((left, above), (end, below)) in rectangles:
                 above, below = max(above, top), min(below, bottom)
                 if above < below and left < end:
@@ -94,8 +94,10 @@ class Grid:
                     near, far = solids.shapes[row].span(origins, heading, measures)
                     hit = near <= far
                     rays = pixels[above - top : below - top, left - columns.start : end - columns.start][hit]
-                    found.append((np.full(len(rays), row), rays, near[hit], far[hit]))
-            rows, rays, entries, exits = map(np.concatenate, zip(*found, strict=True))
+                    found.append((rays, near[hit], far[hit]))
+                    counts[row] = len(rays)
+            rays, entries, exits = map(np.concatenate, zip(*found, strict=True))
+            rows = np.repeat(np.arange(len(solids)), counts)
             tie = _SINGLE_TIE * self.side if single else TIE
             yield (slice(top, bottom), columns), Crossings(pixels.size, rows, rays, entries, exits, tie)
 
