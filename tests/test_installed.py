@@ -30,7 +30,7 @@ for name in sys.argv[1:]:
 def project(tmp_path):
     """The files that the manual shows, each named in its first line."""
     for name, text in re.findall(r"```\w+\n# (\S+\.\w+)\n(.*?)```", MANUAL.read_text("utf-8"), re.S):
-        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text)
     shutil.copy(sample_path("Soldier.uc"), tmp_path)
     return tmp_path
@@ -63,6 +63,12 @@ def test_the_manuals_project_passes_and_then_catches_a_moved_head(project):
 
     source.write_text(source.read_text().replace("DamageMultiplier=3.0", "DamageMultiplier=2.0"))
     assert "damage: expected 300, got 200" in run_pytest(project, "scenes")
+
+
+def test_the_workflows_commands_pass_on_the_manuals_project(project):
+    workflow = (project / ".github/workflows/rayscope.yml").read_text()
+    lines = re.findall(r"run: rayscope (.*)", workflow.replace("*.toml", "head.toml"))
+    assert [run(project, PYTHON.with_name("rayscope"), *line.split()).returncode for line in lines] == [0, 0]
 
 
 def test_the_plugin_is_inert_until_asked_for(project):
