@@ -153,6 +153,8 @@ class Recording:
     """Reads any of `fields.available` in full: (n,), with NaN where a row has no finite number."""
     row: Callable[[int], Mapping[str, float | str]] | None = None
     """Every field of the row or message at a line."""
+    elapsed: float = 0.0
+    """Seconds of play before the first sample, when this is only the tail of a log."""
 
     @property
     def balls(self) -> list[slice]:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from rayscope.formats.lines import Lines
 from rayscope.pong.recording import Floats, Indices, Source
 from rayscope.progress import Progress
 from rayscope.values import read_decimal
@@ -34,6 +35,8 @@ class Columns:
     one_kind_of_row: bool = False
     """Every row should hold a ball, as in a table."""
     unnamed: bool = False
+    over: Callable[[Lines], "Columns"] | None = None
+    """The same reading of other lines of the log. None for a form that cannot be read in pieces."""
 
 
 def clock_seconds(text: str) -> float:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -36,16 +37,22 @@ def read_delimited(lines: Lines, path: Path) -> Columns | None:
     def from_text(cell: str, column: int) -> float:
         return text_value(cell, is_id=is_ball_id(table.header[column]))
 
-    def read(wanted: Sequence[str], _keys: int, progress: Progress) -> tuple[Indices, Floats]:
+    def read(table: Table, wanted: Sequence[str], _keys: int, progress: Progress) -> tuple[Indices, Floats]:
         return table.numbers([column_of[name] for name in wanted], progress, from_text)
 
-    def row(line: int) -> dict[str, str]:
+    def row(table: Table, line: int) -> dict[str, str]:
         found = next(replace(table, first_line=max(line, table.first_line)).rows(), None)
         return dict(zip(column_of, found.cells, strict=True)) if found and found.line == line else {}
 
     form = "TSV" if table.separator == "\t" else "CSV"
     unnamed = not table.header_line
-    return Columns(form, numeric, read, row, lambda _: lines, one_kind_of_row=True, unnamed=unnamed)
+
+    def over(lines: Lines) -> Columns:
+        own = replace(table, lines=lines)
+        reading = partial(read, own), partial(row, own), lambda _: lines
+        return Columns(form, numeric, *reading, one_kind_of_row=True, unnamed=unnamed, over=over)
+
+    return over(lines)
 
 
 def _names_a_ball(cells: Sequence[str]) -> bool:

@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import compress, islice
 from operator import itemgetter
 
@@ -56,10 +57,10 @@ def line_columns(
     def parsed(numbered: Numbered) -> Iterator[tuple[int, Record]]:
         return ((line, parse(text)) for line, text in messages(numbered))
 
-    def row(line: int) -> Record:
+    def row(lines: Lines, line: int) -> Record:
         return next((record for at, record in parsed(islice(lines.numbered(line), 200)) if at == line), {})
 
-    def read(wanted: Sequence[str], keys: int, progress: Progress) -> tuple[Indices, Floats]:
+    def read(lines: Lines, wanted: Sequence[str], keys: int, progress: Progress) -> tuple[Indices, Floats]:
         top = [(line, text) for line, text in islice(lines.numbered(), 300) if len(text) < _LONGEST_LINE]
         whole = [text for _, text in set(messages(top)).intersection(top)]
         template = _template(whole, parse, wanted)
@@ -79,10 +80,17 @@ def line_columns(
         order = np.argsort(numbers, kind="stable")
         return numbers[order], values[order]
 
+    def over(lines: Lines) -> Columns:
+        return replace(columns, read=partial(read, lines), row=partial(row, lines), over=over)
+
     columns = columns_of(
-        form, lambda progress: parsed(lines.numbered(1, progress)), row, lambda _: lines, progress
+        form,
+        lambda progress: parsed(lines.numbered(1, progress)),
+        partial(row, lines),
+        lambda _: lines,
+        progress,
     )
-    return replace(columns, read=read)
+    return over(lines)
 
 
 def _template(texts: list[str], parse: Parse, wanted: Sequence[str]) -> _Template | None:

@@ -41,7 +41,13 @@ def read_log(path: Path, options: LogOptions, progress: Progress = unwatched) ->
 
 def parse_log(text: Lines, path: Path, options: LogOptions, progress: Progress = unwatched) -> Recording:
     """A log that is in memory, such as the latest lines of a running game. `path` only names it."""
-    columns, choice = _recognise(text, path, options, part_of(progress, 0, 0))
+    columns, choice = recognise(text, path, options, part_of(progress, 0, 0))
+    unfinished = None if columns.form in ("JSON", "HAR") else text.unfinished
+    return recording_of(columns, choice, unfinished, path, options, progress)
+
+
+def fields_to_read(choice: Choice) -> tuple[list[str], list[str]]:
+    """All of them, and the first few, which are the balls' positions."""
     keys = [name for position, _ in choice.balls for name in position]
     extras = (
         *choice.needed,
@@ -50,10 +56,21 @@ def parse_log(text: Lines, path: Path, options: LogOptions, progress: Progress =
         choice.prediction,
         *(id_ for _, id_ in choice.balls),
     )
-    names = list(dict.fromkeys(name for name in (*keys, *extras) if name))
+    return list(dict.fromkeys(name for name in (*keys, *extras) if name)), keys
+
+
+def recording_of(
+    columns: Columns,
+    choice: Choice,
+    unfinished: int | None,
+    path: Path,
+    options: LogOptions,
+    progress: Progress,
+) -> Recording:
+    """`unfinished` is the number of a last line that may be cut short."""
+    names, keys = fields_to_read(choice)
     lines, values = columns.read(names, len(keys), progress)
     field = dict(zip(names, values.T, strict=True))
-    unfinished = None if columns.form in ("JSON", "HAR") else text.unfinished
     samples = samples_of(field, lines, choice, unfinished, is_table=columns.one_kind_of_row)
     needed = ", ".join(choice.needed)
     if not len(samples.rows):
@@ -105,7 +122,7 @@ def _forms(lines: Lines, path: Path, progress: Progress) -> Iterator[Columns]:
         yield table
 
 
-def _recognise(lines: Lines, path: Path, options: LogOptions, progress: Progress) -> tuple[Columns, Choice]:
+def recognise(lines: Lines, path: Path, options: LogOptions, progress: Progress) -> tuple[Columns, Choice]:
     if not lines.text or lines.text.isspace():
         raise InputError("the file is empty", path)
     found, errors = [], []

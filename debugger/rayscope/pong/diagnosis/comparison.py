@@ -56,6 +56,7 @@ def compare(server: LogAnalysis, client: LogAnalysis, progress: Progress) -> Ana
         desyncs = [finding_of(track, "desync", Incident(0, len(track.sample) - 1, message), cause)]
     else:
         offset = float(client.recording.time[0] - server.recording.time[0]) - shift
+        offset -= client.recording.elapsed - server.recording.elapsed
         reference, other = _Path.of(server, distinct=False), _Path.of(client, distinct=False)
         comparison = Comparison(offset, shift, norm(reference.at(other.time + shift) - other.points))
         desyncs = [finding_of(track, "desync", each, CAUSE) for each in _desyncs(server, client, comparison)]

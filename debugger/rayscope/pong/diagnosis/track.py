@@ -92,6 +92,7 @@ class Track:
     def time(self) -> Floats:
         """(n,) seconds from the log's start. It never goes back for a ball, even where the timestamps do."""
         time: Floats = self.recording.time - self.recording.time[list(self.recording.starts)].min()
+        time += self.recording.elapsed
         for own in (time[ball] for ball in self.recording.balls) if (np.diff(time) < 0).any() else ():
             intervals = np.diff(own, prepend=own[0])
             # A clock that was set back runs on, a second match takes no time, and a swapped row waits.
