@@ -13,7 +13,7 @@ from rayscope.geometry.solids import Solids
 from rayscope.geometry.transforms import Floats, floats, normalised, vec3
 from rayscope.hits.adjusting import moved
 from rayscope.hits.character import Body
-from rayscope.hits.crossings import Flags
+from rayscope.hits.crossings import Crossings, Flags
 from rayscope.hits.fit import placing_decimals
 from rayscope.hits.options import TraceOptions
 from rayscope.hits.targets import Targets, targets
@@ -47,7 +47,8 @@ def counts(aim: Targets, ray: Ray, row: int) -> bool:
 
 def counting_stretch(aim: Targets, ray: Ray, row: int) -> Ray | None:
     """As much of the ray as the rule would pay this zone on, given the zones in its way. None: nowhere."""
-    crossed = aim.crossed(ray.origin[None], ray.direction[None], ray.length)
+    met = aim.solids.meetings(ray.origin[None], ray.direction[None], floats([ray.length]))
+    crossed = aim.tested(Crossings(1, *met))
     entries = np.sort(crossed.entries[crossed.rows != row])[::-1].tolist()
     slight = 1e-6 * (aim.solids.enclosure[1] or 1.0)
     for length in (ray.length, *(entry - slight for entry in entries if entry > 2 * slight)):
