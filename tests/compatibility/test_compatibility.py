@@ -92,7 +92,9 @@ def test_the_documented_widgets_exist(rayscope_window):
 def test_the_manual_names_every_key_of_a_scene():
     pages = (HERE.parents[1] / "docs" / name for name in ("scenes.md", "trajectory.md"))
     quoted = re.findall(r"`([^`\n]+)`", "".join(page.read_text("utf-8") for page in pages))
-    assert {key.rpartition(".")[2] for key in scene_keys()} - set(re.findall(r"\w+", " ".join(quoted))) == set()
+    assert {key.rpartition(".")[2] for key in scene_keys()} - set(
+        re.findall(r"\w+", " ".join(quoted))
+    ) == set()
 
 
 def test_the_saved_scenes_use_every_key():

@@ -1,0 +1,1 @@
+"""What leaves Rayscope for other people: findings with their evidence, and small cases."""
