@@ -10,6 +10,7 @@ SAMPLES = {
         "squared": "Squared radii",
         "server_lag": "Server pose that lags",
         "coverage": "Coverage",
+        "trooper": "Weapons to balance",
         "ballistic": "BallisticCollision",
         "volley": "Shotgun volley",
         "game_shots": "The game's own shots",

@@ -64,6 +64,8 @@ class Job(QObject):
         self._request: _Request | None = None
         self.failure: InputError | None = None
         """What the latest request ended with, if it met bad input."""
+        self.was_cancelled = False
+        """The latest request was stopped before it gave anything."""
         self._question: object = None
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._poll)
@@ -78,7 +80,7 @@ class Job(QObject):
         """Cancels what is running. `deliver` gets the result on the UI thread."""
         if self._request:
             self._request.wanted = False
-        self._request, self.failure = _Request(work, deliver), None
+        self._request, self.failure, self.was_cancelled = _Request(work, deliver), None, False
         self._timer.start(after_ms)
         self.busy_changed.emit(True)
 
@@ -93,10 +95,14 @@ class Job(QObject):
 
     def drop(self) -> None:
         """Cancels, and forgets the question, so that it is worked out when it is next asked."""
-        self._question = None
-        self.cancel()
+        self._question, self.was_cancelled = None, False
+        self._end()
 
     def cancel(self) -> None:
+        self.was_cancelled |= self.busy
+        self._end()
+
+    def _end(self) -> None:
         self.failure = None
         if self._request:
             self._request.wanted = False
@@ -115,7 +121,7 @@ class Job(QObject):
         if not request.future.done():
             self.progressed.emit(request.share)
             return
-        self.cancel()
+        self._end()
         try:
             result = request.future.result()
         except InputError as error:

@@ -12,6 +12,7 @@ from msgspec import Struct, structs
 from rayscope.errors import InputError
 from rayscope.hits.balance import ShotsShare, parts
 from rayscope.hits.coverage import Coverage, coverage
+from rayscope.hits.options import TraceOptions
 from rayscope.progress import Progress, unwatched
 from rayscope.scene.balance_tables import BalanceSettings, BalanceTarget, Weapon
 from rayscope.scene.opening import Opened, open_files
@@ -39,6 +40,13 @@ class BalanceRow(Struct, frozen=True):
     targets: list[TargetResult]
 
     @property
+    def met(self) -> bool:
+        return all(each.met for each in self.targets)
+
+    def meets(self, target: BalanceTarget) -> bool:
+        return _judged(target, self.shots).met
+
+    @property
     def summary(self) -> str:
         """Such as `2 (25%), 3 (75%)`."""
         names = [(str(each.count or "never"), each.share) for each in self.shots]
@@ -64,6 +72,10 @@ def percent(share: float) -> str:
 def describe(target: BalanceTarget) -> str:
     whose = "" if target.weapons == "*" else f" for {target.weapons}"
     return f"{target.type}: {target.shots}, on {percent(target.share)} of it{whose}"
+
+
+def holds_for(target: BalanceTarget, weapon: str, zone_type: str) -> bool:
+    return target.type == zone_type and name_matches(weapon, target.weapons)
 
 
 def character_name(opened: Opened) -> str:
@@ -96,11 +108,15 @@ class Arsenal:
             for each in self.settings.weapons
         ]
 
+    def with_own(self, name: str) -> list[tuple[str, Setup]]:
+        """The scene's own character, unless the scene only gathers others."""
+        return [(name, self.own)] if self.own.files or not self.settings.characters else []
+
     def others(self) -> list[tuple[str, Setup]]:
         opened = (open_files([self.folder / name]) for name in self.settings.characters)
         return [(character_name(each), each.setup()) for each in opened]
 
-    def coverage(self, setup: Setup, weapon: Weapon) -> Coverage:
+    def options(self, setup: Setup, weapon: Weapon) -> TraceOptions:
         """The character's own rule and health hold, and nothing of the weapon in its `[trace]`."""
         own = {"damage": weapon.damage, "round": weapon.round, "head_multiplier": weapon.head_multiplier}
         scene = structs.replace(
@@ -108,27 +124,24 @@ class Arsenal:
             trace=structs.replace(setup.scene.trace, **own),
             rounds=setup.scene.rounds + self.own.scene.rounds,
         )
+        return replace(setup, scene=scene).options()
+
+    def coverage(self, setup: Setup, weapon: Weapon) -> Coverage:
         direction: Vec3 | None = self.settings.direction
-        return coverage(
-            setup.body, direction or -setup.character.rig.forward, replace(setup, scene=scene).options()
-        )
+        return coverage(setup.body, direction or -setup.character.rig.forward, self.options(setup, weapon))
 
     def table(self, characters: Sequence[tuple[str, Setup]], progress: Progress = unwatched) -> BalanceReport:
         rows: list[BalanceRow] = []
         missed: list[str] = []
         unused = dict.fromkeys(self.settings.targets)
-        pairs = [(name, setup, weapon) for name, setup in _told_apart(characters) for weapon in self.weapons]
+        pairs = [(name, setup, weapon) for name, setup in told_apart(characters) for weapon in self.weapons]
         for done, (name, setup, weapon) in enumerate(pairs):
             progress(done / len(pairs))
             result = self.coverage(setup, weapon)
             if not result.silhouette:
                 raise InputError(f"{name} has no zone that a shot could hit; fit some first")
             for zone_type, area, shots in parts(result):
-                held = [
-                    each
-                    for each in self.settings.targets
-                    if each.type == zone_type and name_matches(weapon.name, each.weapons)
-                ]
+                held = [each for each in self.settings.targets if holds_for(each, weapon.name, zone_type)]
                 row = BalanceRow(
                     name,
                     weapon.name,
@@ -154,7 +167,7 @@ class Arsenal:
         return BalanceReport(rows, missed, [f"one pose, seen from {side}", *rests_on])
 
 
-def _told_apart(characters: Sequence[tuple[str, Setup]]) -> list[tuple[str, Setup]]:
+def told_apart(characters: Sequence[tuple[str, Setup]]) -> list[tuple[str, Setup]]:
     names = [name for name, _ in characters]
     return [
         (f"{name} ({names[: at + 1].count(name)})" if name in names[:at] else name, setup)
@@ -169,8 +182,7 @@ def _judged(target: BalanceTarget, shots: list[ShotsShare]) -> TargetResult:
 
 def scene_balance(opened: Opened, setup: Setup, progress: Progress = unwatched) -> BalanceReport:
     arsenal = Arsenal(opened.scene.balance or BalanceSettings(), opened.folder, setup)
-    own = [(character_name(opened), setup)] if setup.files or not arsenal.settings.characters else []
-    return arsenal.table([*own, *arsenal.others()], progress)
+    return arsenal.table([*arsenal.with_own(character_name(opened)), *arsenal.others()], progress)
 
 
 def balance_csv(report: BalanceReport) -> bytes:
@@ -180,7 +192,7 @@ def balance_csv(report: BalanceReport) -> bytes:
     writer.writerow(["character", "weapon", "damage", "type", "area", "shots", "share", "target", "met"])
     for row in report.rows:
         wanted = " ".join(str(each.shots) for each in row.targets)
-        met = "" if not row.targets else "yes" if all(each.met for each in row.targets) else "no"
+        met = "" if not row.targets else "yes" if row.met else "no"
         start = [
             _as_text(row.character),
             _as_text(row.weapon),

@@ -154,6 +154,17 @@ def with_round(setup: Setup, old: RoundSettings, new: RoundSettings | None) -> S
         return replace(table, round=name) if (table.round or "").casefold() == old.name.casefold() else table
 
     rounds = spliced(scene.rounds, scene.rounds.index(old), *filter(None, [new]))
+    if scene.balance:
+        # A weapon whose round is deleted keeps that round's damage.
+        weapons = (
+            replace(each, damage=old.damage)
+            if not (new or each.file)
+            and each.damage is None
+            and (each.round or "").casefold() == old.name.casefold()
+            else each
+            for each in scene.balance.weapons
+        )
+        scene = replace(scene, balance=replace(scene.balance, weapons=tuple(map(following, weapons))))
     return replace(
         scene, rounds=rounds, trace=following(scene.trace), shots=tuple(map(following, scene.shots))
     )

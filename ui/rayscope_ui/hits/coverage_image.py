@@ -6,10 +6,12 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QImage, QPainter
 
+from rayscope.hits.balance import part_mask
 from rayscope.hits.coverage import Coverage
 from rayscope.scene.view import CoverageColours
 from rayscope.values import figure
 from rayscope_ui.hits.colours import blend, zone_colour
+from rayscope_ui.hits.snapshot import PartMap
 from rayscope_ui.theme import SMALL_FONT_SIZE, font, theme
 
 TITLES: dict[CoverageColours, str] = {"zone": "Zone", "damage": "Damage", "shots_to_kill": "Shots to kill"}
@@ -52,8 +54,10 @@ def _steps(
     return [QColor(_HARMLESS) if value is None else ink_of[value] for value in values], legend + harmless
 
 
-def coloured(result: Coverage, colours: CoverageColours) -> ColouredMap:
-    hit = result.first >= 0
+def coloured(result: Coverage, colours: CoverageColours, part: PartMap | None = None) -> ColouredMap:
+    """With `part`, all is pale but where the nearest zone is of its type."""
+    whole = result.first >= 0
+    hit = whole if part is None else part_mask(result, part.type)
     if colours == "zone":
         zones = result.rule.zones
         classes, inks = result.first[hit].astype(np.intp), [zone_colour(zone.type) for zone in zones]
@@ -67,17 +71,19 @@ def coloured(result: Coverage, colours: CoverageColours) -> ColouredMap:
             (result.damage if colours == "damage" else result.shots_to_kill)[hit], return_inverse=True
         )
         values = [float(f"{each:.7g}") or None for each in found]
-        inks, legend = _steps(values, sorted({*filter(None, values)}, reverse=colours != "damage"))
+        scale = {*filter(None, values), *(part.counts if part else ())}
+        inks, legend = _steps(values, sorted(scale, reverse=colours != "damage"))
 
     argb = np.zeros(hit.shape, np.uint32)
+    argb[whole] = QColor(theme().raised).rgba()
     argb[hit] = np.array([ink.rgba() for ink in inks], np.uint32)[classes]
     # Borders between zones and stripes on overlaps, so that neither rests on colour alone.
     marked = np.zeros(hit.shape, bool)
     marked[1:] = result.first[1:] != result.first[:-1]
     marked[:, 1:] |= result.first[:, 1:] != result.first[:, :-1]
-    marked &= hit
+    marked &= whole
     argb[marked] = (argb[marked] >> 1 & 0x7F7F7F) + (argb[marked] >> 3 & 0x1F1F1F) | 0xFF000000
-    rows, columns = np.nonzero(result.overlap)
+    rows, columns = np.nonzero(result.overlap & hit)
     striped = (rows + columns) % _STRIPE == 0
     argb[rows[striped], columns[striped]] = _STRIPE_INK.rgba()
     image = QImage(

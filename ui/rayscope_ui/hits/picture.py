@@ -11,10 +11,11 @@ from PySide6.QtGui import QImage, QPainter, QTransform
 from rayscope.games.unreal2.head_check import head_sphere
 from rayscope.games.unreal2.pawn import pawn_of
 from rayscope.geometry.solids import Solids
-from rayscope.geometry.transforms import floats, vec3
+from rayscope.geometry.transforms import Floats, floats, vec3
 from rayscope.hits.character import Body
 from rayscope.hits.coverage import DEFAULT_SIZE, Coverage, coverage
 from rayscope.hits.match import has_mesh
+from rayscope.hits.options import TraceOptions
 from rayscope.hits.targets import targets
 from rayscope.hits.volley import Volley
 from rayscope.values import Vec3, figure
@@ -25,12 +26,13 @@ from rayscope_ui.hits.canvas import DASHED, Canvas, pen
 from rayscope_ui.hits.coverage_image import coloured, paint_legend
 from rayscope_ui.hits.match_painting import paint_match
 from rayscope_ui.hits.samples import Samples
-from rayscope_ui.hits.snapshot import Picture, Snapshot
+from rayscope_ui.hits.snapshot import Ghost, Picture, Snapshot
 from rayscope_ui.hits.solid_painting import paint_wire
 from rayscope_ui.hits.surfaces import Clay, Tint, paint_surfaces
 from rayscope_ui.theme import LIGHT, colour, theme
 
 _SMALLEST_MAP = 64
+_MOST_SIZE_RATIO = 12
 
 
 def picture_image(picture: Picture, camera: Camera, ratio: float = 1.0, *, draft: bool = False) -> QImage:
@@ -43,23 +45,49 @@ def picture_image(picture: Picture, camera: Camera, ratio: float = 1.0, *, draft
     return image
 
 
-def seen_coverage(snapshot: Snapshot, camera: Camera) -> Coverage:
+def seen_coverage(snapshot: Snapshot, camera: Camera, options: TraceOptions | None = None) -> Coverage:
     """The map from the camera's direction, with about a ray for each pixel that the body covers."""
     spans = np.ptp(camera.project(bodies.body_points(snapshot.body, camera)), axis=0)
     size = int(np.clip(spans.max(), _SMALLEST_MAP, DEFAULT_SIZE))
-    return _latest_map(snapshot, vec3(camera.sight), vec3(camera.axes[1]), size)
+    return _latest_map(snapshot, options or snapshot.options, vec3(camera.sight), vec3(camera.axes[1]), size)
 
 
-@lru_cache(maxsize=1)
-def _latest_map(snapshot: Snapshot, sight: Vec3, up: Vec3, size: int) -> Coverage:
+@lru_cache(maxsize=2)
+def _latest_map(snapshot: Snapshot, options: TraceOptions, sight: Vec3, up: Vec3, size: int) -> Coverage:
     """Panning, hovering and selecting repaint the same map."""
-    return coverage(snapshot.body, floats(sight), snapshot.options, size, floats(up))
+    return coverage(snapshot.body, floats(sight), options, size, floats(up))
 
 
 def _collision(body: Body) -> Solids:
     """The cylinders that stand round the body, where the game tests them."""
     gate = body.character.gate
     return gate.solids if gate and gate.on_floor else body.worn.take(())
+
+
+def _foot(snapshot: Snapshot) -> Floats:
+    """The point of the floor under the body."""
+    body = snapshot.body
+    up, middle = body.character.rig.up_vector, bodies.body_middle(body)
+    return floats(middle + up * (bodies.floor_height(body.character, snapshot.moment[0]) - up @ middle))
+
+
+def side_by_side(picture: Picture, other: Picture) -> Picture:
+    """At one scale, unless that would make a speck of one, as metres beside inches would."""
+    own, others = (bodies.body_size(each.snapshot.setup.body) for each in (picture, other))
+    if 1 / _MOST_SIZE_RATIO <= own / others <= _MOST_SIZE_RATIO:
+        return replace(picture, beside=other)
+    note = f"Not to scale: it is {figure(others, 3)} of its units tall, against {figure(own, 3)}"
+    return replace(picture, beside=replace(other, unit=own / others, name=f"{other.name}\n{note}"))
+
+
+def camera_beside(picture: Picture, camera: Camera, pixels: tuple[int, int]) -> Camera:
+    """For `picture.beside`: from the same side of its own body, which stands on the same line."""
+    other = picture.beside or picture
+    turned = replace(camera, rig=other.snapshot.body.character.rig, pixels=pixels)
+    from_foot = camera.axes @ (camera.target - _foot(picture.snapshot)) @ turned.axes
+    return replace(
+        turned, target=_foot(other.snapshot) + from_foot / other.unit, height=camera.height / other.unit
+    )
 
 
 def framed(picture: Picture, camera: Camera) -> Camera:
@@ -75,6 +103,10 @@ def framed(picture: Picture, camera: Camera) -> Camera:
         snapshot.trace.ray.origin - bodies.body_middle(body)
     ) < 1.6 * bodies.body_size(body):
         points.append(snapshot.trace.ray.origin[None])
+    if other := picture.beside:
+        turned = camera_beside(picture, camera, camera.pixels)
+        from_foot = bodies.body_points(other.snapshot.body, turned) - _foot(other.snapshot)
+        points.append(_foot(snapshot) + from_foot @ turned.axes.T @ camera.axes * other.unit)
     return camera.framing(np.concatenate(points))
 
 
@@ -104,6 +136,8 @@ def paint_picture(canvas: Canvas, picture: Picture) -> None:
         paint_wire(canvas, _collision(body), pen(colour(look.muted, 0.5), 1, DASHED))
     if snapshot.server_body:
         _paint_ghost(canvas, picture)
+    if picture.before:
+        _paint_before(canvas, picture.before)
     if bare or sticks:
         ink = colour(look.text, 0.85) if bare else colour(LIGHT.text, 0.6)
         bodies.paint_skeleton(canvas, body, picture.all_bones, ink, width=2.5 if bare else 1)
@@ -126,8 +160,8 @@ def paint_picture(canvas: Canvas, picture: Picture) -> None:
 
 def _paint_coverage(canvas: Canvas, picture: Picture) -> None:
     snapshot, camera, painter = picture.snapshot, canvas.camera, canvas.painter
-    result = seen_coverage(snapshot, camera)
-    shown = coloured(result, picture.coverage or "zone")
+    result = seen_coverage(snapshot, camera, picture.part.options if picture.part else None)
+    shown = coloured(result, picture.coverage or "zone", picture.part)
     across, down = camera.on_screen(result.grid.axes[:2]) * result.grid.step
     corner = camera.project(result.grid.centre) - (across + down) * result.grid.size / 2
     painter.save()
@@ -210,6 +244,12 @@ def _paint_ghost(canvas: Canvas, picture: Picture) -> None:
         bodies.paint_skeleton(canvas, ghost, False, colour(ink, 0.7))
 
 
+def _paint_before(canvas: Canvas, ghost: Ghost) -> None:
+    aim, look = ghost.snapshot.targets, canvas.look
+    solids = aim.solids.take([row for row, zone in enumerate(aim.zones) if zone.index in ghost.indices])
+    paint_wire(canvas, solids, pen(colour(look.canvas, 0.7), 3), pen(look.violet, 1.5, DASHED))
+
+
 def _paint_head(canvas: Canvas, picture: Picture) -> None:
     """The sphere in use. Online, also the one that follows the bone, to show how far they lie apart."""
     snapshot = picture.snapshot
@@ -254,6 +294,7 @@ def _paint_captions(canvas: Canvas, picture: Picture) -> None:
     snapshot = picture.snapshot
     captions = {
         "Dashed: the server's pose": snapshot.server_body,
+        "Dashed, violet: the zones as they were": picture.before and picture.before.indices,
         "Dashed, upright: the collision": picture.collision
         and len(_collision(snapshot.body))
         and not picture.volley,
@@ -264,3 +305,4 @@ def _paint_captions(canvas: Canvas, picture: Picture) -> None:
     text = "\n".join(caption for caption, applies in captions.items() if applies)
     area = QRectF(canvas.area).adjusted(10, 0, 0, -6)
     canvas.write(area, text, canvas.look.muted, Qt.AlignmentFlag.AlignBottom)
+    canvas.write(area.adjusted(0, 4, -10, 0), picture.name, canvas.look.text, Qt.AlignmentFlag.AlignRight)

@@ -141,7 +141,7 @@ class Rail(QScrollArea):
         model = self._model
         checked = {button: tool == model.state.tool for tool, button in self._tools.items()}
         for name, (button, choice) in self._maps.items():
-            value = getattr(model.picture, name)
+            value = model.match if name == "match" else model.state.coverage
             checked[button] = value is not None
             choice.setVisible(value is not None)
             if value:

@@ -1,8 +1,8 @@
 """All that the view shows, as values: a picture can be painted from them with no window."""
 
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Literal
+from functools import cached_property, lru_cache
+from typing import Literal, NamedTuple
 
 from rayscope.hits.character import Body
 from rayscope.hits.options import TraceOptions
@@ -60,6 +60,28 @@ class Snapshot:
         )
 
 
+@lru_cache(maxsize=2)
+def still(setup: Setup, moment: Moment) -> Snapshot:
+    """With no shot. It is the same object each time, so a view can tell that nothing has changed."""
+    return Snapshot(setup, moment, None)
+
+
+class Ghost(NamedTuple):
+    """An earlier version's zones that differ from today's."""
+
+    snapshot: Snapshot
+    indices: frozenset[int]
+
+
+class PartMap(NamedTuple):
+    """Narrows the coverage map to one weapon, where the nearest zone is of one type."""
+
+    type: str
+    options: TraceOptions
+    counts: frozenset[float]
+    """The shots to kill that the colours must tell apart, on this character or on the one beside it."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Picture:
     snapshot: Snapshot
@@ -77,6 +99,14 @@ class Picture:
     collision: bool = True
     draw_mesh: bool = True
     draw_zones: bool = True
+    part: PartMap | None = None
+    before: Ghost | None = None
+    beside: "Picture | None" = None
+    """Another character, which has a view of its own next to this one."""
+    unit: float = 1.0
+    """Of a picture that is beside another: how many of that one's units its own unit is drawn as."""
+    name: str = ""
+    """Tells it from the one next to it."""
 
     @property
     def struck(self) -> set[int]:

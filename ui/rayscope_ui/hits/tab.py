@@ -15,17 +15,21 @@ from rayscope.scene.model import Scene
 from rayscope.scene.saving_back import actor_file
 from rayscope.values import figure
 from rayscope_ui.document import Document
+from rayscope_ui.hits.balance_model import BalanceModel
+from rayscope_ui.hits.beside import Beside
 from rayscope_ui.hits.blend_bar import BlendBar
 from rayscope_ui.hits.export_action import ExportActions
 from rayscope_ui.hits.layer_switches import LayerSwitches
 from rayscope_ui.hits.match_strip import MatchStrip
 from rayscope_ui.hits.pages.audit import AuditPage
+from rayscope_ui.hits.pages.balance import BalancePage
 from rayscope_ui.hits.pages.game import GamePage
 from rayscope_ui.hits.pages.head import HeadPage
 from rayscope_ui.hits.pages.page import Page
 from rayscope_ui.hits.pages.trace import TracePage
 from rayscope_ui.hits.pages.volley import VolleyPage
 from rayscope_ui.hits.pages.zones import ZonesPage
+from rayscope_ui.hits.panels.balance import CharactersPanel, TargetsPanel, WeaponsPanel
 from rayscope_ui.hits.panels.bones import BoneMapPanel, JointPanel, SocketPanel
 from rayscope_ui.hits.panels.damage import DamagePanel
 from rayscope_ui.hits.panels.head import CollisionPanel, HeadPanel
@@ -59,6 +63,7 @@ class HitsTab(Tab):
         super().__init__(document)
         self.model = model = ViewModel(self, document, self.playback)
         self.viewport = Viewport(model)
+        self._balance = BalanceModel(model)
         self._zone_actions = ZoneActions(self, model)
         self._exports = ExportActions(self, model)
         self._notices = Notices("hits_warnings")
@@ -73,6 +78,7 @@ class HitsTab(Tab):
         fill(self, row((column(self._notices, (splitter, 1)), 1), self._build_panel(), spacing=0))
         self._build_menus()
         model.changed.connect(self.request_refresh)
+        self._balance.changed.connect(self.request_refresh)
         self.playback.moved.connect(self._show_instant)
         self.viewport.camera_moved.connect(self._show_camera)
 
@@ -87,7 +93,9 @@ class HitsTab(Tab):
         self._layers = LayerSwitches(self.model)
         headline = row((self._verdict, 1), self._layers)
         verdicts = column(headline, self._server_verdict, self._basis, margins=(10, 5), spacing=2)
-        stage = row(self._rail, (column(verdicts, (self.viewport, 1)), 1), spacing=0)
+        self._beside = Beside(self.model, self.viewport)
+        views = row((self.viewport, 1), (self._beside, 1), spacing=0)
+        stage = row(self._rail, (column(verdicts, (views, 1)), 1), spacing=0)
         stage.setBackgroundRole(QPalette.ColorRole.Base)
         stage.setAutoFillBackground(True)
         self._clip = Choice()
@@ -111,7 +119,9 @@ class HitsTab(Tab):
             "volley": VolleyPage(model),
             "audit": AuditPage(model, self.viewport),
             "game": GamePage(model),
+            "balance": BalancePage(model, self.viewport, self._balance),
         }
+        model.pictured_by_page = {name: page.pictured for name, page in self._pages.items()}
         self._results = QTabWidget()
         self._results.setObjectName("hits_pages")
         for page in self._pages.values():
@@ -139,6 +149,9 @@ class HitsTab(Tab):
         )
         self._panels: dict[str, Panel] = {
             "map": BoneMapPanel(model),
+            "weapons": WeaponsPanel(model, self._balance),
+            "targets": TargetsPanel(model, self._balance),
+            "characters": CharactersPanel(model, self.viewport, self._balance),
             "shots": ShotsPanel(model),
             "volley": VolleyPanel(model),
             "zone": ZonePanel(model, self._zone_actions),
@@ -168,6 +181,7 @@ class HitsTab(Tab):
     def restore(self, scene: Scene) -> None:
         model, character = self.model, self.document.setup.character
         model.restore()
+        self._balance.restore()
         self.viewport.restore(scene.view.camera)
         only_head = character.actor.checks_head and not character.zones
         if scene.view.page not in self._pages:
@@ -175,7 +189,7 @@ class HitsTab(Tab):
         self._shot_log, self._tool = scene.shot_log, model.state.tool
         wanted = {"zone": not only_head and model.state.page != "volley", "head": model.state.page == "head"}
         for name, panel in self._panels.items():
-            panel.section.expand(wanted.get(name, name in ("map", "shots", "volley")))
+            panel.section.expand(wanted.get(name, name in ("map", "weapons", "targets", "shots", "volley")))
 
     def _open_page(self, page: str) -> None:
         """Within a refresh, which shows it."""
@@ -221,13 +235,25 @@ class HitsTab(Tab):
         self._match_strip.refresh()
         self._blend.refresh()
         self._zone_actions.refresh()
-        for panel in self._panels.values():
-            panel.refresh()
+        self._balance.follow()
+        self._show_panels()
+        for place, page in enumerate(self._pages.values()):
+            self._results.setTabText(place, page.title + page.mark)
+        self._beside.refresh()
         self._notices.show_warnings(
             [self.document.short(warning) for warning in setup.warnings_in(model.clip)]
         )
         self.show_hint(HINTS[model.state.tool].format(several=click_name("Ctrl")))
         self._show_instant()
+
+    def _show_panels(self) -> None:
+        page = self.model.state.page
+        self._panels["shots"].setVisible(page != "balance")
+        for panel in self._panels.values():
+            if panel.page:
+                panel.setVisible(panel.page == page)
+            if panel.page in (None, page):
+                panel.refresh()
 
     def _show_game(self) -> None:
         """Controls that only some games have are in sight only for those."""
@@ -262,10 +288,14 @@ class HitsTab(Tab):
         self.viewport.hold_still()
         self.viewport.follow()
         self.viewport.update()
-        self._pages[self.model.state.page].refresh()
+        self._balance.follow()
+        page = self._pages[self.model.state.page]
+        page.refresh()
         result, server = snapshot.trace, snapshot.server_trace
         self._server_verdict.setVisible(server is not None)
-        if result is None:
+        if headline := page.headline():
+            self._verdict.show_text(*headline)
+        elif result is None:
             bare = snapshot.body.character.is_bare and self.model.state.tool != "pose"
             self._verdict.show_text(
                 "No zones yet: press “Fit zones”" if bare else PROMPTS[self.model.state.tool], "muted"

@@ -59,6 +59,8 @@ class ViewModel(QObject):
         self._shot_place = 0
         self._zone_indices: tuple[int, ...] = ()
         self._snapshot: Snapshot | None = None
+        self.pictured_by_page: dict[str, Callable[[Picture], Picture]] = {}
+        """What each page makes of the picture."""
 
     @property
     def setup(self) -> Setup:
@@ -111,7 +113,7 @@ class ViewModel(QObject):
     @property
     def picture(self) -> Picture:
         state = replace(self.state, match=self.match)
-        return Picture(
+        picture = Picture(
             snapshot=self.snapshot,
             selected=tuple(zone.index for zone in self.zones),
             focus=_FOCUS_BY_PAGE.get(state.page),
@@ -120,6 +122,7 @@ class ViewModel(QObject):
             joint=self.bone,
             **layers(state),
         )
+        return self.pictured_by_page.get(state.page, lambda same: same)(picture)
 
     def restore(self) -> None:
         view = self.setup.scene.view

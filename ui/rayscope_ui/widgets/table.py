@@ -3,19 +3,20 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QItemSelection, QItemSelectionModel, QModelIndex, Qt, Signal
 from PySide6.QtCore import QPersistentModelIndex as Persistent
-from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QTableView
 
 from rayscope_ui.theme import font, theme
-from rayscope_ui.widgets.controls import plain_tip
+from rayscope_ui.widgets.controls import plain_tip, restyle
 
 ROW_HEIGHT = 22
+_CELL_PADDING = 16
 _ROOT = QModelIndex()
 
 
@@ -38,6 +39,8 @@ class Row:
     tip: str = ""
     """The row's tooltip; without one, a cell's is its own text."""
     bold: bool = False
+    cell_colours: Mapping[int, str] = field(default_factory=dict)
+    """By column, in place of `colour`."""
 
 
 class _Model(QAbstractTableModel):
@@ -80,7 +83,8 @@ class _Model(QAbstractTableModel):
         if role == _FONT:
             return self._fonts[row.bold, self.columns[index.column()].number]
         if role == _COLOUR:
-            return QColor(row.colour) if row.colour else None
+            ink = row.cell_colours.get(index.column(), row.colour)
+            return QColor(ink) if ink else None
         return row.swatch if index.column() == 0 else None
 
 
@@ -113,13 +117,34 @@ class ResultTable(QTableView):
         self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(ROW_HEIGHT)
         self.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
-        self.horizontalHeader().setStretchLastSection(True)
         self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setSectionsClickable(False)
-        for place, each in enumerate(columns):
-            self.setColumnWidth(place, each.width)
+        self._set_widths()
         self.selectionModel().selectionChanged.connect(self._announce)
         self.clicked.connect(self._announce)
+
+    def set_columns(self, columns: Sequence[Column]) -> None:
+        """Other columns empty the table."""
+        if list(columns) != list(self._model.columns):
+            self._model.beginResetModel()
+            self._model.columns, self._model.count = columns, 0
+            self._model.endResetModel()
+            self._set_widths()
+
+    def _set_widths(self) -> None:
+        # The stretched column keeps the width that it had when it was first stretched, as its least.
+        self.horizontalHeader().setStretchLastSection(False)
+        for place, each in enumerate(self._model.columns):
+            self.setColumnWidth(place, each.width)
+        self.horizontalHeader().setStretchLastSection(True)
+
+    def widen(self, rows: Sequence[Row], widest: int, *, from_scratch: bool) -> None:
+        """Gives each column the room that these rows need. Only `from_scratch` takes any back."""
+        for place, each in enumerate(self._model.columns[:-1]):
+            longest = max((row.cells[place] for row in rows), key=len, default="")
+            needed = QFontMetrics(font(figures=each.number)).horizontalAdvance(longest) + _CELL_PADDING
+            least = 0 if from_scratch else self.columnWidth(place)
+            self.setColumnWidth(place, max(least, each.width, min(needed, widest)))
 
     def show_rows(self, rows: Sequence[Row]) -> None:
         self.show_lazily(len(rows), rows.__getitem__)
@@ -139,7 +164,13 @@ class ResultTable(QTableView):
         return [list(self._model.row_at(place).cells) for place in range(self._model.count)]
 
     def selected_rows(self) -> list[int]:
-        return sorted(index.row() for index in self.selectionModel().selectedRows())
+        return sorted({index.row() for index in self.selectedIndexes()})
+
+    def select_cell(self, row: int, column: int) -> None:
+        """Without emitting `chosen`."""
+        self._by_user = False
+        self.setCurrentIndex(self._model.index(row, column))
+        self._by_user = True
 
     def select_rows(self, rows: Iterable[int], *, scroll: bool = True) -> None:
         """Without emitting `chosen`."""
@@ -171,7 +202,10 @@ class ResultTable(QTableView):
             [each.title for each in self._model.columns],
             *(self._model.row_at(row).cells for row in rows),
         ]
-        csv.writer(text, "excel-tab", lineterminator="\n").writerows(map(_not_formula, row) for row in cells)
+        shown = [place for place in range(len(cells[0])) if not self.isColumnHidden(place)]
+        csv.writer(text, "excel-tab", lineterminator="\n").writerows(
+            [_not_formula(row[place]) for place in shown] for row in cells
+        )
         QApplication.clipboard().setText(text.getvalue())
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -181,6 +215,16 @@ class ResultTable(QTableView):
                 painter.setPen(QColor(theme().muted))
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
                 painter.drawText(self.viewport().rect().adjusted(24, 0, -24, 0), flags, self.empty_text)
+
+
+class ShortList(ResultTable):
+    """Three rows in a box, for the side panel."""
+
+    def __init__(self, name: str, columns: Sequence[Column]) -> None:
+        super().__init__(name, columns)
+        self.horizontalHeader().hide()
+        self.setFixedHeight(3 * ROW_HEIGHT + 2)
+        restyle(self, "boxed", True)
 
 
 def _not_formula(text: str) -> str:

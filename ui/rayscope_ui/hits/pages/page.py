@@ -3,18 +3,17 @@
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QWidget
 
 from rayscope.hits.zone import Zone
+from rayscope_ui.hits.snapshot import Picture
 from rayscope_ui.hits.view_model import ViewModel
-from rayscope_ui.theme import font
+from rayscope_ui.widgets.controls import Tone
 from rayscope_ui.widgets.table import Column, ResultTable, Row
 
 NO_ZONES = "This rig has no zones. Press “Fit zones” in the Zone section, or drop a .uc or .qc file here."
 NO_SHOT = "With the Shoot tool, click the body to fire a shot."
 _WIDEST_COLUMN = 200
-_CELL_PADDING = 16
 _CHANGES_PER_PAINT = 6
 _REPAINT_MS = 100
 
@@ -31,6 +30,19 @@ class Page(QWidget):
     def refresh(self) -> None:
         raise NotImplementedError
 
+    @property
+    def mark(self) -> str:
+        """After its title, what the user should know even while it is not in front."""
+        return ""
+
+    def headline(self) -> tuple[str, Tone] | None:
+        """In place of the shot's verdict."""
+        return None
+
+    def pictured(self, picture: Picture) -> Picture:
+        """What the 3D view shows while it is in front."""
+        return picture
+
 
 class ZoneTable(ResultTable):
     """A table whose selection is the selection of zones."""
@@ -39,7 +51,7 @@ class ZoneTable(ResultTable):
         super().__init__(name, columns, several=True)
         self._view_model = model
         self._zones: Sequence[Zone | None] = ()
-        self._columns, self._files = columns, model.setup.files
+        self._files = model.setup.files
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.chosen.connect(self._select)
         self._changes_in_a_row = 0
@@ -66,11 +78,7 @@ class ZoneTable(ResultTable):
     def _widen(self, rows: Sequence[Row]) -> None:
         """Long names and sizes in metres need more room. It is given back only to another rig."""
         other_rig, self._files = self._files != self._view_model.setup.files, self._view_model.setup.files
-        for place, each in enumerate(self._columns[:-1]):
-            longest = max((row.cells[place] for row in rows), key=len, default="")
-            needed = QFontMetrics(font(figures=each.number)).horizontalAdvance(longest) + _CELL_PADDING
-            least = each.width if other_rig else self.columnWidth(place)
-            self.setColumnWidth(place, max(least, min(needed, _WIDEST_COLUMN)))
+        self.widen(rows, _WIDEST_COLUMN, from_scratch=other_rig)
 
     def _select(self, places: list[int]) -> None:
         # A row that is no zone, such as the total, must not stop the arrow keys on their way past it.

@@ -11,6 +11,9 @@ from rayscope_ui.widgets.form import Section
 
 
 class Panel(QWidget):
+    page: str | None = None
+    """The one page that it is in sight with, if it belongs to one."""
+
     def __init__(self, model: ViewModel) -> None:
         super().__init__()
         self.model, self.document = model, model.document

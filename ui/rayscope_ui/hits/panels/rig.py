@@ -12,20 +12,17 @@ from rayscope.scene.zone_sets import set_key
 from rayscope_ui.hits.panels.panel import Panel, in_words
 from rayscope_ui.hits.view_model import ViewModel
 from rayscope_ui.shell import dialogs
-from rayscope_ui.widgets.controls import ToolButton, column, restyle, row
+from rayscope_ui.widgets.controls import ToolButton, column, row
 from rayscope_ui.widgets.fields import Choice, NumberField, TextField, VectorField
 from rayscope_ui.widgets.form import Form
-from rayscope_ui.widgets.table import ROW_HEIGHT, Column, ResultTable, Row
+from rayscope_ui.widgets.table import Column, Row, ShortList
 
 
 class RigPanel(Panel):
     def __init__(self, model: ViewModel) -> None:
         super().__init__(model)
-        self._files = ResultTable("rig_files", (Column("File"),))
-        self._files.horizontalHeader().hide()
-        self._files.setFixedHeight(3 * ROW_HEIGHT + 2)
+        self._files = ShortList("rig_files", (Column("File"),))
         self._files.empty_text = "Drop a skeleton, zones or an animation on the window."
-        restyle(self._files, "boxed", True)
         add = ToolButton("rig_add", "Add files: they combine by bone name", self._add, icon_name="add")
         self._remove = ToolButton(
             "rig_remove", "Take this file out of the rig", self._take_out, icon_name="remove"

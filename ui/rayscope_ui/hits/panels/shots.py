@@ -21,18 +21,18 @@ from rayscope_ui.hits.panels.panel import Panel
 from rayscope_ui.hits.view_model import ViewModel
 from rayscope_ui.jobs import SETTLE_MS, Job
 from rayscope_ui.theme import theme
-from rayscope_ui.widgets.controls import ToolButton, column, restyle, row
+from rayscope_ui.widgets.controls import ToolButton, column, row
 from rayscope_ui.widgets.fields import NumberField, TextField, VectorField
 from rayscope_ui.widgets.form import Form
 from rayscope_ui.widgets.keys import is_delete
 from rayscope_ui.widgets.pin import PinBox
-from rayscope_ui.widgets.table import ROW_HEIGHT, Column, ResultTable, Row
+from rayscope_ui.widgets.table import Column, Row, ShortList
 
 Pin = list[Difference] | None
 """How a shot falls short of its pin. None: it has no pin."""
 
 
-class _ShotList(ResultTable):
+class _ShotList(ShortList):
     """With the focus here, Delete means the shot and not the selected zone."""
 
     delete_pressed = Signal()
@@ -53,11 +53,8 @@ class ShotsPanel(Panel):
         self._pins: list[Pin] = []
         self._job = Job(self)
         self._list = _ShotList("shots", (Column("Shot", 156), Column("Pin", 60)))
-        self._list.horizontalHeader().hide()
-        self._list.setFixedHeight(3 * ROW_HEIGHT + 2)
         self._list.empty_text = "Click the body to fire."
         self._list.delete_pressed.connect(self._remove)
-        restyle(self._list, "boxed", True)
         self._list.chosen.connect(lambda places: model.select_shot(places[0]) if places else self.refresh())
         add = ToolButton(
             "shot_add", "Add a named shot: a copy of the selected one", self._add, icon_name="add"

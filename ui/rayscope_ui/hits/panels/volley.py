@@ -13,7 +13,7 @@ from rayscope_ui.widgets.form import Form
 
 
 class VolleyPanel(Panel):
-    """In sight only with the Volley page."""
+    page = "volley"
 
     def __init__(self, model: ViewModel) -> None:
         super().__init__(model)
@@ -26,7 +26,6 @@ class VolleyPanel(Panel):
         self.arrange("volley", "Volley", form, expanded=True)
 
     def refresh(self) -> None:
-        self.setVisible(self.model.state.page == "volley")
         self._form.show_values((self.document.scene.volley or VolleySettings()).given())
 
     def _edit(self, key: str, value: Any) -> None:
