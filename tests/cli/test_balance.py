@@ -141,3 +141,13 @@ def test_the_api_gives_what_the_commands_give(cli, plates, tmp_path):
     old, new = rayscope.load(plates), rayscope.load(thin)
     assert old.balance({"rifle": 40}) == cli("balance", plates, "--weapon", "rifle=40", "--json").report
     assert old.compare(new) == cli("compare", plates, thin, "--json").report
+
+
+def test_a_shot_in_a_clip_that_one_of_them_lacks_is_left_out_and_said_to_be(cli, plates, tmp_path, soldier):
+    shot = '[[shots]]\norigin = [9, 5, 9]\ndirection = [-1, 0, 0]\nclip = "walk"\n'
+    scene = write(
+        tmp_path, "a.toml", f'[rig]\nfiles = ["{soldier.with_name("Soldier.uc").as_posix()}"]\n{shot}'
+    )
+    report = cli("compare", plates, scene, "--json").report
+    assert report["shots_compared"] == 0
+    assert any("leaving out 1 shot" in each for each in report["rests_on"])

@@ -22,12 +22,8 @@ SCENE = '[rig]\nfiles = ["plates.qc"]\nfront = "x"\n[trace]\nrule = "sum"\n'
 def window(open_window, tmp_path):
     """A rifle of 40 against a plate, behind whose lowest quarter lies a second one."""
     write(tmp_path, "plates.qc", BONE + FRONT + BACK + HEAD)
-    window = open_window(write(tmp_path, "man.toml", SCENE))
-    reach(window, "balance_table")
-    click(window, "weapon_add")
-    type_into(window, "weapon_name", "rifle")
-    type_into(window, "weapon_damage", "40")
-    return window
+    rifle = '[[balance.weapons]]\nname = "rifle"\ndamage = 40\n[view]\npage = "balance"\n'
+    return open_window(write(tmp_path, "man.toml", SCENE + rifle))
 
 
 def click_cell(window, row, column):
@@ -99,20 +95,18 @@ def test_a_bullets_class_and_a_second_character_join_the_table_and_its_csv(windo
     assert page_title(window) == "Balance: not checked"
 
 
-@pytest.mark.parametrize(
-    ("field", "typed", "said"),
-    [
-        ("weapon_name", "", "name of its own"),
-        ("weapon_damage", "-1", "0 or more"),
-        ("balance_direction", "0 0 0", "zero"),
-    ],
-)
-def test_a_bad_value_is_refused(window, field, typed, said):
+def test_a_weapon_is_added_guarded_and_deleted(window):
+    click(window, "weapon_add")
     before = window.document.scene
-    type_into(window, field, typed)
-    assert (said in text(window, "status"), window.document.scene) == (True, before)
-
-
-def test_deleting_the_last_weapon_leaves_the_scene_as_it_was(window):
+    for field, typed, said in (
+        ("weapon_name", "Rifle", "name of its own"),
+        ("weapon_damage", "-1", "0 or more"),
+        ("weapon_damage", "", "number"),
+        ("balance_direction", "0 0 0", "zero"),
+    ):
+        type_into(window, field, typed)
+        assert (said in text(window, "status"), window.document.scene) == (True, before)
+    type_into(window, "weapon_damage", "100")
+    assert rows(window, "balance_table")[1] == ["man", "weapon 1", "100", "1", "1", ""]
     click(window, "weapon_delete")
-    assert (rows(window, "balance_table"), window.document.is_modified) == ([], False)
+    assert (len(rows(window, "balance_table")), window.document.is_modified) == (1, False)

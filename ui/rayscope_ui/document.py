@@ -77,6 +77,10 @@ class Document(QObject):
         return self.scene != self._saved
 
     @property
+    def saved_scene(self) -> Scene | None:
+        return self._saved
+
+    @property
     def saved_setup(self) -> Setup | None:
         """The scene as it was last opened or saved, if that still fits the files."""
         try:

@@ -66,7 +66,7 @@ class Job(QObject):
         """What the latest request ended with, if it met bad input."""
         self.was_cancelled = False
         """The latest request was stopped before it gave anything."""
-        self._question: object = None
+        self.question: object = None
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._poll)
 
@@ -88,14 +88,14 @@ class Job(QObject):
         self, question: object, work: Callable[[Progress], Result], deliver: Callable[[Result], None]
     ) -> bool:
         """`start` once edits have settled, unless this was the last question. True if it is a new one."""
-        is_new, self._question = question != self._question, question
+        is_new, self.question = question != self.question, question
         if is_new:
             self.start(work, deliver, SETTLE_MS)
         return is_new
 
     def drop(self) -> None:
         """Cancels, and forgets the question, so that it is worked out when it is next asked."""
-        self._question, self.was_cancelled = None, False
+        self.question, self.was_cancelled = None, False
         self._end()
 
     def cancel(self) -> None:

@@ -1,33 +1,64 @@
 """Two versions of a character: which zones differ, and what that does to shots."""
 
 from collections import defaultdict
+from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 from msgspec import Struct
 from numpy.typing import ArrayLike
 
+from rayscope.errors import InputError
 from rayscope.geometry.solids import Solids
-from rayscope.hits.coverage import DEFAULT_SIZE, Grid, coverage_on, view_axes
+from rayscope.hits.coverage import DEFAULT_SIZE, Grid, coverage, coverage_on, view_axes
 from rayscope.hits.targets import Targets, targets
 from rayscope.hits.trace import Trace
 from rayscope.hits.verdict import verdict
-from rayscope.hits.zone import Zone
+from rayscope.hits.zone import Zone, ZoneType
+from rayscope.progress import Progress, unwatched
+from rayscope.rig.blend import blend_values, blended
+from rayscope.rig.clip import Moment
 from rayscope.scene.checking import shot_title
-from rayscope.scene.editing import at_moment
+from rayscope.scene.editing import at_moment, with_rig
+from rayscope.scene.opening import is_scene, open_files
 from rayscope.scene.resolve import Setup, resolve
+from rayscope.values import counted, figure, figures
 
 _PROBES = np.array(
     [[1, 0, 0], [0, 1, 0], [0, 0, 1], [0.6, 0.48, 0.64], [0.64, -0.6, 0.48], [-0.48, 0.64, 0.6]]
 )
 """How far a solid reaches along these tells it from another, however its rotation is written."""
+_VALUES = (
+    "shape",
+    "type",
+    "group",
+    "multiplier",
+    "radius",
+    "height",
+    "size",
+    "scale",
+    "offset",
+    "rotation",
+    "strength",
+)
 _SAME_PLACE = 1e-5
 """Of the body's size: what a file's few decimals leave open."""
 
 
 class TypeChange(Struct, frozen=True):
-    type: str
+    type: ZoneType
     before: float
     after: float
+
+
+class ZoneChange(Struct, frozen=True):
+    old_index: int | None
+    """None: it is new."""
+    index: int | None
+    """None: it is gone."""
+    label: str
+    before: str
+    after: str
 
 
 class ShotChange(Struct, frozen=True):
@@ -42,6 +73,7 @@ class CompareReport(Struct, frozen=True):
     differing: list[int]
     added: list[int]
     removed: list[int]
+    zones: list[ZoneChange]
     types: list[TypeChange]
     damage_changed_area: float
     """Where the same ray pays something else."""
@@ -50,8 +82,8 @@ class CompareReport(Struct, frozen=True):
     rests_on: list[str]
 
 
-def zone_changes(old: Targets, new: Targets) -> tuple[list[Zone], list[Zone], list[Zone]]:
-    """The new zones that differ from an old one, those that are added, and the old ones that are gone.
+def zone_changes(old: Targets, new: Targets) -> list[ZoneChange]:
+    """The zones that differ or are new, and then those that are gone.
 
     A zone that only has another index is the same zone.
     """
@@ -74,13 +106,40 @@ def zone_changes(old: Targets, new: Targets) -> tuple[list[Zone], list[Zone], li
             rows.remove(same[0])
         else:
             unmatched.append(zone)
-    differing: list[Zone] = []
-    added: list[Zone] = []
+    changes = []
     for zone in unmatched:
-        rows = left[zone.bone.casefold()]
-        (differing if rows else added).append(zone)
-        del rows[:1]
-    return differing, added, [old.zones[row] for row in sorted(row for rows in left.values() for row in rows)]
+        if rows := left[zone.bone.casefold()]:
+            changes.append(_differing(old.zones[rows.pop(0)], zone))
+        else:
+            changes.append(
+                ZoneChange(None, zone.index, zone.label, "none", f"a new {zone.type} {zone.shape}")
+            )
+    gone = (old.zones[row] for row in sorted(row for rows in left.values() for row in rows))
+    return changes + [
+        ZoneChange(zone.index, None, zone.label, f"{zone.type} {zone.shape}", "gone") for zone in gone
+    ]
+
+
+def _differing(old: Zone, new: Zone) -> ZoneChange:
+    keys = [key for key in _VALUES if getattr(old, key) != getattr(new, key)]
+    before, after = (
+        "; ".join(f"{key} {_written(getattr(zone, key))}" for key in keys) for zone in (old, new)
+    )
+    return ZoneChange(
+        old.index, new.index, new.label, before, after or "the same values, placed or sized otherwise"
+    )
+
+
+def _written(value: object) -> str:
+    if isinstance(value, tuple):
+        return figures(value, 5)
+    return figure(value, 6) if isinstance(value, float) else str("unset" if value is None else value)
+
+
+def growth(change: TypeChange) -> str:
+    return (
+        f"{change.after / change.before - 1:+.1%}" if change.before and change.after != change.before else ""
+    )
 
 
 def _meaning(zone: Zone) -> object:
@@ -96,18 +155,52 @@ def _told(result: Trace) -> str:
     return f"{result.hits[0].zone.label}: {verdict(result)}" if result.hits else verdict(result)
 
 
+def open_counterpart(path: Path, like: Setup) -> Setup:
+    """Something to compare `like` with. A game's file with no skeleton is worn on `like`'s, as its own is."""
+    alone = open_files([path]).setup()
+    if is_scene(path) or any(file.skeleton for file in alone.files):
+        return alone
+    files = [*alone.files, *(file for file in like.files if file is not like.zone_file)]
+    scene = with_rig(like.scene, zones=(), actor=alone.settings.actor, zone_set=None, multipliers=None)
+    with suppress(InputError):
+        worn = resolve(scene, files)
+        if len(worn.character.unknown_bones) <= len(alone.character.unknown_bones):
+            return worn
+    return alone
+
+
+def share_a_skeleton(old: Setup, new: Setup) -> bool:
+    """Most of their bones have the same names, and they stand and face alike."""
+    first, second = ({bone.casefold() for bone in each.character.rig.skeleton.bones} for each in (old, new))
+    return _face_alike(old, new) and 2 * len(first & second) > max(len(first), len(second))
+
+
+def _face_alike(old: Setup, new: Setup) -> bool:
+    first, second = old.character.rig, new.character.rig
+    return np.allclose([first.forward, first.up_vector], [second.forward, second.up_vector], atol=1e-3)
+
+
+def moment_like(setup: Setup, moment: Moment) -> Moment | None:
+    """Another character's moment in this one's clips, if it has a clip of that name."""
+    clip, time = moment
+    if clip is None:
+        return moment
+    own = next((each for each in setup.character.rig.clips if each.name == clip.name), None)
+    return (blended(own, blend_values(clip)), own.clamped(time)) if own else None
+
+
 def posed_alike(old: Setup, new: Setup) -> tuple[Setup, Setup]:
     """Both in the pose that the new scene names, or else the old one, or else with no clip at all."""
-    shared = set.intersection(*({clip.name for clip in each.character.rig.clips} for each in (old, new)))
     leaders = sorted((new, old), key=lambda each: each.settings.clip is None)
-    moment = next(
-        ((each.clip, each.time) for each in leaders if each.clip and each.clip.name in shared), (None, 0.0)
-    )
+    wanted = [(each.clip, each.time) for each in leaders if each.clip or each.settings.clip == ""]
+    moment = next((each for each in wanted if moment_like(old, each) and moment_like(new, each)), (None, 0.0))
     first, second = (resolve(at_moment(each.scene, each, moment), each.files) for each in (old, new))
     return first, second
 
 
-def compare(old: Setup, new: Setup, direction: ArrayLike | None = None) -> CompareReport:
+def compare(
+    old: Setup, new: Setup, direction: ArrayLike | None = None, progress: Progress = unwatched
+) -> CompareReport:
     """In one pose, over one square of rays. The shots are those of both scenes."""
     old, new = posed_alike(old, new)
     aims = [targets(each.body, each.options()) for each in (old, new)]
@@ -115,11 +208,43 @@ def compare(old: Setup, new: Setup, direction: ArrayLike | None = None) -> Compa
     axes = view_axes(rig, -rig.forward if direction is None else direction)
     grid = Grid.round(axes, Solids.joined([aim.solids for aim in aims]), DEFAULT_SIZE)
     maps = [coverage_on(grid, aim) for aim in aims]
-    areas: dict[str, list[float]] = defaultdict(lambda: [0.0, 0.0])
+    damage_changed = int(np.count_nonzero(maps[0].damage != maps[1].damage)) * grid.step**2
+    if direction is None and not share_a_skeleton(old, new):
+        # They may face other ways or differ much in size, so each is measured from its own front.
+        maps = [coverage(each.body, -each.character.rig.forward, each.options()) for each in (old, new)]
+    areas: dict[ZoneType, list[float]] = defaultdict(lambda: [0.0, 0.0])
     for side, each in enumerate(maps):
         for zone, area in zip(each.rule.zones, each.areas.tolist(), strict=True):
             areas[zone.type][side] += area
-    differing, added, removed = ([zone.index for zone in zones] for zones in zone_changes(*aims))
+    zones = zone_changes(*aims)
+    differing = [each.index for each in zones if each.index is not None and each.old_index is not None]
+    added = [each.index for each in zones if each.index is not None and each.old_index is None]
+    removed = [each.old_index for each in zones if each.index is None and each.old_index is not None]
+    shots, compared, left_out = _shot_changes(old, new, progress)
+    pose = f"frame {new.clip.frame_at(new.time)} of {new.clip.name}" if new.clip else "the reference pose"
+    rests_on = (
+        f"{pose}, seen from {'the front' if direction is None else 'the direction given'}",
+        left_out and f"leaving out {counted(left_out, 'shot')} whose clip or round only one of them has",
+        not share_a_skeleton(old, new) and "each file's own unit, and zones paired by their bones' names",
+        *old.character.rests_on,
+        *new.character.rests_on,
+    )
+    return CompareReport(
+        sorted({*differing, *added, *removed}),
+        differing,
+        added,
+        removed,
+        zones,
+        [TypeChange(zone_type, *pair) for zone_type, pair in areas.items()],
+        damage_changed,
+        shots,
+        compared,
+        [each for each in dict.fromkeys(rests_on) if isinstance(each, str)],
+    )
+
+
+def _shot_changes(old: Setup, new: Setup, progress: Progress) -> tuple[list[ShotChange], int, int]:
+    """With how many shots were compared, and how many could not be fired at both."""
     shots = {
         (shot.origin, shot.direction, shot.length, shot.clip, shot.frame, shot.time): (
             shot_title(shot, place),
@@ -128,19 +253,12 @@ def compare(old: Setup, new: Setup, direction: ArrayLike | None = None) -> Compa
         for setup in (old, new)
         for place, shot in enumerate(setup.scene.shots)
     }
-    traces = [(name, old.trace(shot), new.trace(shot)) for name, shot in shots.values()]
-    return CompareReport(
-        sorted({*differing, *added, *removed}),
-        differing,
-        added,
-        removed,
-        [TypeChange(zone_type, *pair) for zone_type, pair in areas.items()],
-        int(np.count_nonzero(maps[0].damage != maps[1].damage)) * grid.step**2,
-        [
-            ShotChange(name, _told(was), _told(now))
-            for name, was, now in traces
-            if _outcome(was) != _outcome(now)
-        ],
-        len(traces),
-        list(dict.fromkeys((*old.character.rests_on, *new.character.rests_on))),
-    )
+    changes, compared = [], 0
+    for done, (name, shot) in enumerate(shots.values()):
+        progress(done / len(shots))
+        with suppress(InputError):
+            was, now = old.trace(shot), new.trace(shot)
+            compared += 1
+            if _outcome(was) != _outcome(now):
+                changes.append(ShotChange(name, _told(was), _told(now)))
+    return changes, compared, len(shots) - compared

@@ -8,7 +8,7 @@ import click
 
 from rayscope.errors import InputError
 from rayscope.reports import plain
-from rayscope.scene.comparing import compare
+from rayscope.scene.comparing import compare, growth
 from rayscope.values import Vec3, counted, figure
 from rayscope_ui.cli.options import FILE, VEC3, json_option
 from rayscope_ui.cli.output import FOUND_SOMETHING, print_json, print_line, print_table
@@ -39,17 +39,12 @@ def command(
     if as_json:
         print_json(plain(report))
     else:
-        labels = {zone.index: zone.label for zone in after.character.zones}
-        gone = {zone.index: zone.label for zone in before.character.zones}
-        zones = [(index, gone.get(index), "removed") for index in report.removed]
-        zones += [
-            (index, labels.get(index), "added" if index in report.added else "changed")
-            for index in sorted({*report.differing, *report.added})
+        zones = [
+            (each.old_index if each.index is None else each.index, each.label, each.before, each.after)
+            for each in report.zones
         ]
-        print_table(("zone", "bone", ""), zones, "Zones" if zones else "No zone differs.")
-        rows = (
-            (each.type, each.before, each.after, _growth(each.before, each.after)) for each in report.types
-        )
+        print_table(("zone", "bone", "before", "after"), zones, "Zones" if zones else "No zone differs.")
+        rows = ((each.type, each.before, each.after, growth(each)) for each in report.types)
         print_table(("type", "area before", "area after", ""), rows)
         print_table(
             ("shot", "before", "after"), ((each.name, each.before, each.after) for each in report.shots)
@@ -57,11 +52,6 @@ def command(
         print_line(f"The damage differs on an area of {figure(report.damage_changed_area, 4)}.")
         shots = f"{len(report.shots)} of {counted(report.shots_compared, 'shot')} changed."
         print_line(shots if report.shots_compared else "No shot was compared: only a scene holds shots.")
-        if report.rests_on:
-            print_line(f"Rests on {'; '.join(report.rests_on)}.")
+        print_line(f"Rests on {'; '.join(report.rests_on)}.")
     if report.shots:
         sys.exit(FOUND_SOMETHING)
-
-
-def _growth(before: float, after: float) -> str:
-    return f"{after / before - 1:+.1%}" if before and after != before else ""

@@ -71,12 +71,19 @@ def _foot(snapshot: Snapshot) -> Floats:
     return floats(middle + up * (bodies.floor_height(body.character, snapshot.moment[0]) - up @ middle))
 
 
+@lru_cache(maxsize=2)
+def _extent(body: Body) -> float:
+    ends = body.solids.farthest(np.concatenate([np.eye(3), -np.eye(3)])).reshape(-1, 3)
+    points = np.concatenate([ends, body.vertices])
+    return float(np.ptp(points if len(points) else body.pose.positions, axis=0).max()) or 1.0
+
+
 def side_by_side(picture: Picture, other: Picture) -> Picture:
     """At one scale, unless that would make a speck of one, as metres beside inches would."""
-    own, others = (bodies.body_size(each.snapshot.setup.body) for each in (picture, other))
+    own, others = (_extent(each.snapshot.setup.body) for each in (picture, other))
     if 1 / _MOST_SIZE_RATIO <= own / others <= _MOST_SIZE_RATIO:
         return replace(picture, beside=other)
-    note = f"Not to scale: it is {figure(others, 3)} of its units tall, against {figure(own, 3)}"
+    note = f"Not to scale: it is {figure(others, 3)} of its units across, against {figure(own, 3)}"
     return replace(picture, beside=replace(other, unit=own / others, name=f"{other.name}\n{note}"))
 
 
@@ -300,7 +307,7 @@ def _paint_captions(canvas: Canvas, picture: Picture) -> None:
         and not picture.volley,
         "Spheres: zones as the distance test sees them": snapshot.options.test == "distance"
         and snapshot.body.zones,
-        "Stand-in skeleton (approximate)": snapshot.body.character.rig.stand_in,
+        "Stand-in skeleton (approximate)": snapshot.body.character.rig.stand_in and not picture.name,
     }
     text = "\n".join(caption for caption, applies in captions.items() if applies)
     area = QRectF(canvas.area).adjusted(10, 0, 0, -6)

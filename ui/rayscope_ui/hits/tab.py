@@ -18,11 +18,13 @@ from rayscope_ui.document import Document
 from rayscope_ui.hits.balance_model import BalanceModel
 from rayscope_ui.hits.beside import Beside
 from rayscope_ui.hits.blend_bar import BlendBar
+from rayscope_ui.hits.compare_model import CompareModel
 from rayscope_ui.hits.export_action import ExportActions
 from rayscope_ui.hits.layer_switches import LayerSwitches
 from rayscope_ui.hits.match_strip import MatchStrip
 from rayscope_ui.hits.pages.audit import AuditPage
 from rayscope_ui.hits.pages.balance import BalancePage
+from rayscope_ui.hits.pages.compare import ComparePage
 from rayscope_ui.hits.pages.game import GamePage
 from rayscope_ui.hits.pages.head import HeadPage
 from rayscope_ui.hits.pages.page import Page
@@ -31,6 +33,7 @@ from rayscope_ui.hits.pages.volley import VolleyPage
 from rayscope_ui.hits.pages.zones import ZonesPage
 from rayscope_ui.hits.panels.balance import CharactersPanel, TargetsPanel, WeaponsPanel
 from rayscope_ui.hits.panels.bones import BoneMapPanel, JointPanel, SocketPanel
+from rayscope_ui.hits.panels.compare import ComparePanel
 from rayscope_ui.hits.panels.damage import DamagePanel
 from rayscope_ui.hits.panels.head import CollisionPanel, HeadPanel
 from rayscope_ui.hits.panels.mesh import MeshPanel
@@ -63,7 +66,7 @@ class HitsTab(Tab):
         super().__init__(document)
         self.model = model = ViewModel(self, document, self.playback)
         self.viewport = Viewport(model)
-        self._balance = BalanceModel(model)
+        self._balance, self._comparing = BalanceModel(model), CompareModel(model)
         self._zone_actions = ZoneActions(self, model)
         self._exports = ExportActions(self, model)
         self._notices = Notices("hits_warnings")
@@ -79,6 +82,7 @@ class HitsTab(Tab):
         self._build_menus()
         model.changed.connect(self.request_refresh)
         self._balance.changed.connect(self.request_refresh)
+        self._comparing.changed.connect(self.request_refresh)
         self.playback.moved.connect(self._show_instant)
         self.viewport.camera_moved.connect(self._show_camera)
 
@@ -120,6 +124,7 @@ class HitsTab(Tab):
             "audit": AuditPage(model, self.viewport),
             "game": GamePage(model),
             "balance": BalancePage(model, self.viewport, self._balance),
+            "compare": ComparePage(model, self._comparing),
         }
         model.pictured_by_page = {name: page.pictured for name, page in self._pages.items()}
         self._results = QTabWidget()
@@ -152,6 +157,7 @@ class HitsTab(Tab):
             "weapons": WeaponsPanel(model, self._balance),
             "targets": TargetsPanel(model, self._balance),
             "characters": CharactersPanel(model, self.viewport, self._balance),
+            "compare": ComparePanel(model, self._comparing),
             "shots": ShotsPanel(model),
             "volley": VolleyPanel(model),
             "zone": ZonePanel(model, self._zone_actions),
@@ -182,6 +188,7 @@ class HitsTab(Tab):
         model, character = self.model, self.document.setup.character
         model.restore()
         self._balance.restore()
+        self._comparing.restore()
         self.viewport.restore(scene.view.camera)
         only_head = character.actor.checks_head and not character.zones
         if scene.view.page not in self._pages:
@@ -189,7 +196,9 @@ class HitsTab(Tab):
         self._shot_log, self._tool = scene.shot_log, model.state.tool
         wanted = {"zone": not only_head and model.state.page != "volley", "head": model.state.page == "head"}
         for name, panel in self._panels.items():
-            panel.section.expand(wanted.get(name, name in ("map", "weapons", "targets", "shots", "volley")))
+            panel.section.expand(
+                wanted.get(name, name in ("map", "weapons", "targets", "compare", "shots", "volley"))
+            )
 
     def _open_page(self, page: str) -> None:
         """Within a refresh, which shows it."""
@@ -289,6 +298,7 @@ class HitsTab(Tab):
         self.viewport.follow()
         self.viewport.update()
         self._balance.follow()
+        self._comparing.follow()
         page = self._pages[self.model.state.page]
         page.refresh()
         result, server = snapshot.trace, snapshot.server_trace

@@ -70,9 +70,11 @@ def _chosen(dialog: QFileDialog) -> list[Path]:
         return [Path(name) for name in dialog.selectedFiles()] if dialog.exec() else []
 
 
-def choose_files(parent: QWidget, title: str, folder: Path, filters: str = "All files (*)") -> list[Path]:
+def choose_files(
+    parent: QWidget, title: str, folder: Path, filters: str = "All files (*)", *, several: bool = True
+) -> list[Path]:
     dialog = QFileDialog(parent, title, str(folder), filters)
-    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles if several else QFileDialog.FileMode.ExistingFile)
     return _chosen(dialog)
 
 
