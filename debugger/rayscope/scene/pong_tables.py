@@ -6,8 +6,9 @@ from msgspec.structs import replace
 
 from rayscope.pong.field import Field
 from rayscope.pong.rally_rules import RallyRules
+from rayscope.pong.recording import Axis
 from rayscope.pong.trajectory import TIMEOUT, Flight, predict
-from rayscope.scene.table import Expectation, NotNegative, Positive, Table
+from rayscope.scene.table import Count, Expectation, NotNegative, Positive, Table
 from rayscope.values import Vec2
 
 if TYPE_CHECKING:
@@ -44,6 +45,10 @@ class PongSettings(Table, frozen=True, kw_only=True):
     unfolded_camera: PictureCamera | None = None
     mirrored_camera: PictureCamera | None = None
     """If None, the view frames all."""
+    ball: Count = 0
+    """Which of a log's balls is followed."""
+    plane: Axis | None = None
+    """In a 3D log, the axis that is shown from wall to wall."""
 
     def launch(self) -> dict[str, Any]:
         """The arguments of `predict`."""

@@ -13,6 +13,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from rayscope.pong.recording import Floats
 from rayscope.values import Vec2
+from rayscope_ui.pong.labels import HEIGHT, Sheet, Wish, clipped
 from rayscope_ui.theme import SMALL_FONT_SIZE, colour, font, theme
 
 Colour = str | QColor
@@ -22,6 +23,7 @@ Box = tuple[Vec2, Vec2]
 _MOST_WIDE_SEGMENTS = 48
 """More are drawn one pixel wide, which Qt does many times faster."""
 _OVERHANG = 20.0
+_CHEVRON_PIXELS = 130
 
 
 @dataclass(frozen=True)
@@ -58,8 +60,11 @@ class Camera:
 
 
 class Canvas:
-    def __init__(self, painter: QPainter, camera: Camera) -> None:
+    def __init__(self, painter: QPainter, camera: Camera, sheet: Sheet | None = None) -> None:
+        """`sheet` has what is already drawn behind, for labels to keep clear of."""
         self.painter, self.camera, self.look = painter, camera, theme()
+        self.sheet = sheet.copy() if sheet else Sheet(camera.area)
+        self._wishes: list[Wish] = []
         self._bounds = camera.area.adjusted(-_OVERHANG, -_OVERHANG, _OVERHANG, _OVERHANG)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setFont(font(SMALL_FONT_SIZE))
@@ -95,10 +100,25 @@ class Canvas:
 
     def path(self, along: Floats, across: Floats, ink: Colour, width: float = 2.0) -> None:
         pixels = self._pixels(along, across)
-        segments = _clipped(pixels[:-1], pixels[1:], self._bounds)
+        segments = clipped(pixels[:-1], pixels[1:], self._bounds)
+        self.sheet.add_lines(segments)
         self.stroke(ink, width if len(segments) <= _MOST_WIDE_SEGMENTS else 1.0)
         # A wide polyline is hundreds of times slower than its segments.
         self.painter.drawLines([QLineF(*segment) for segment in segments.tolist()])
+
+    def chevrons(self, along: Floats, across: Floats, ink: Colour) -> None:
+        """Now and then along a path, to show which way it was flown."""
+        pixels = self._pixels(along, across)
+        segments = clipped(pixels[:-1], pixels[1:], self._bounds)
+        steps = segments[:, 2:] - segments[:, :2]
+        lengths = np.hypot(*steps.T)
+        marked = np.diff((np.cumsum(lengths) + _CHEVRON_PIXELS / 2) // _CHEVRON_PIXELS, prepend=0) > 0
+        self.stroke(ink, 1.6)
+        for segment, length in zip(segments[marked][:12].tolist(), lengths[marked].tolist(), strict=False):
+            start, end = QPointF(*segment[:2]), QPointF(*segment[2:])
+            on = (end - start) * (5 / length)
+            tip, aside = (start + end + on) / 2, QPointF(-on.y(), on.x())
+            self.painter.drawLines([QLineF(tip, tip - on * 1.3 + aside * side) for side in (-1, 1)])
 
     def dots(self, along: Floats, across: Floats, ink: Colour, radius: float) -> None:
         """One for each point in sight, or for each few pixels where they crowd."""
@@ -118,41 +138,32 @@ class Canvas:
             self.stroke(rim, width)
             self.painter.setBrush(Qt.BrushStyle.NoBrush if ink is None else QColor(ink))
             self.painter.drawEllipse(pixel, radius, radius)
+            self.sheet.add_mark(pixel, radius)
 
     def label(
         self, point: Vec2, text: str, towards: Vec2, ink: Colour = "", *, gap: float = 6, backed: bool = False
     ) -> None:
-        """Text beside a point, on the side that the signs of `towards` give. It stays whole and in sight."""
+        """Text beside a point, on the side that the signs of `towards` give. `write_labels` draws it.
+
+        A `backed` one moves round its point to a free place. Any other is left out if its place is taken.
+        """
         camera = self.camera
         sides = camera.turned(
             *(float(np.sign(to * scale)) for to, scale in zip(towards, camera.scale, strict=True))
         )
-        box = QRectF(0, 0, self.painter.fontMetrics().horizontalAdvance(text) + 8 * backed + 2, 16)
-        reach = QPointF(sides[0] * (box.width() / 2 + gap), sides[1] * (box.height() / 2 + gap / 2))
-        box.moveCenter(self._cropped(point) + reach)
-        area = camera.area
-        box.moveLeft(round(max(min(box.left(), area.right() - box.width() - 2), area.left() + 2)))
-        box.moveTop(round(max(min(box.top(), area.bottom() - box.height() - 1), area.top())))
-        if backed:
-            self.painter.setPen(Qt.PenStyle.NoPen)
-            self.painter.setBrush(colour(self.look.canvas, 0.88))
-            self.painter.drawRoundedRect(box, 4, 4)
-        self.painter.setPen(QColor(ink or self.look.muted))
-        self.painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+        width = self.painter.fontMetrics().horizontalAdvance(text) + 8 * backed + 2
+        ink = QColor(ink or self.look.muted)
+        self._wishes.append(Wish(text, ink, self._cropped(point), sides, width, gap, backed))
+
+    def write_labels(self) -> None:
+        """Over all else, whole, in sight, and never on each other."""
+        for wish, box in self.sheet.place(self._wishes):
+            if wish.movable:
+                self.painter.setPen(Qt.PenStyle.NoPen)
+                self.painter.setBrush(colour(self.look.canvas, 0.85))
+                self.painter.drawRoundedRect(box, HEIGHT / 4, HEIGHT / 4)
+            self.painter.setPen(wish.ink)
+            self.painter.drawText(box, Qt.AlignmentFlag.AlignCenter, wish.text)
 
     def shows(self, point: Vec2) -> bool:
         return self.camera.area.contains(self.camera.pixel(point))
-
-
-def _clipped(start: Floats, end: Floats, bounds: QRectF) -> Floats:
-    """(k, 4) the parts of (n, 2) segments that lie within `bounds`."""
-    step = end - start
-    safe = np.where(np.abs(step) < 1e-9, 1e-9, step)
-    near, far = (
-        ((bounds.left(), bounds.top()) - start) / safe,
-        ((bounds.right(), bounds.bottom()) - start) / safe,
-    )
-    enter = np.maximum(np.minimum(near, far).max(axis=1, initial=0), 0)[:, None]
-    leave = np.maximum(near, far).min(axis=1, initial=1)[:, None]
-    parts: Floats = np.hstack([start + step * enter, start + step * leave])[(enter < leave)[:, 0]]
-    return parts

@@ -26,6 +26,8 @@ class Drawing:
         self.box = box or pitch.outline
         """What the mirrored view frames."""
         self.legends: tuple[Legend, Legend] = (), ()
+        self.unfolds = True
+        """Whether there is anything for the unfolded view to show."""
 
     def unfolded(self, canvas: Canvas) -> None:
         """Over the tiles."""
@@ -56,6 +58,19 @@ class Bat:
     centre: float
     height: float
     label: str = ""
+    ring: str = ""
+    """With this colour it is an outline, to be compared with the real paddle."""
+
+
+@dataclass(frozen=True)
+class Marker:
+    """Anything else that the log holds, such as a mallet or another ball."""
+
+    point: Vec2
+    ink: str
+    label: str
+    radius: float
+    """Pixels."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +80,7 @@ class Moment:
     radius: float = 0.0
     bats: Sequence[Bat] = ()
     banner: str = ""
+    markers: Sequence[Marker] = ()
 
 
 def draw_balls(canvas: Canvas, moment: Moment, *, unfolded: bool) -> None:
@@ -91,11 +107,16 @@ def draw_players(canvas: Canvas, pitch: Pitch, moment: Moment) -> None:
         behind = edge + outward * _PADDLE_PIXELS / abs(camera.scale[0])
         half = max(bat.height, _PADDLE_PIXELS / abs(camera.scale[1])) / 2
         corners = camera.pixel((edge, bat.centre - half)), camera.pixel((behind, bat.centre + half))
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(canvas.look.accent))
+        ink = bat.ring or canvas.look.accent
+        canvas.stroke(ink, 1.5 if bat.ring else 0.5)
+        painter.setBrush(colour(ink, 0.15 if bat.ring else 1))
         painter.drawRoundedRect(QRectF(*corners).normalized().intersected(camera.area), 2, 2)
         if bat.label and canvas.shows((edge, bat.centre)):
-            canvas.label((edge, bat.centre), bat.label, (-outward, 0), canvas.look.accent, gap=10)
+            canvas.label((edge, bat.centre), bat.label, (-outward, 0), ink, gap=10, backed=True)
+    for marker in moment.markers:
+        if canvas.shows(marker.point):
+            canvas.disc(camera.pixel(marker.point), marker.radius, colour(marker.ink, 0.35), marker.ink)
+            canvas.label(marker.point, marker.label, (1, -1), marker.ink, gap=marker.radius + 4, backed=True)
     if moment.banner:
         (a0, a1), across = pitch.outline
         top = min(camera.pixel(((a0 + a1) / 2, side)).y() for side in across)

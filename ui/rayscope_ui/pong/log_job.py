@@ -2,13 +2,14 @@
 
 from pathlib import Path
 
+from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
 
 from rayscope.errors import InputError
 from rayscope.progress import Progress
 from rayscope.scene.log import LogSettings
 from rayscope_ui.jobs import Job
-from rayscope_ui.pong.log_drawing import Logs
+from rayscope_ui.pong.logs import Logs
 
 _Stamps = list[tuple[int, int] | None]
 
@@ -36,7 +37,8 @@ class LogJob(QObject):
         return bool(self.paths) and not (self.logs or self.failure or self.job.busy)
 
     def want(self, paths: list[Path], settings: LogSettings) -> None:
-        options = settings.options()
+        # What is accepted is set apart afterwards, without reading the log again.
+        options = replace(settings.options(), accepted=(), strict=False)
         if (paths, options) != (self.paths, self._options):
             if paths[:1] != self.paths[:1]:
                 self.logs = None

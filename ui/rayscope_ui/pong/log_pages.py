@@ -1,19 +1,24 @@
-"""The findings, what the chosen one means, and the file's own lines."""
+"""The findings, what the chosen one means, the file's own lines, and what was checked."""
+
+from collections import Counter
+from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QScrollArea, QSplitter, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QScrollArea, QSplitter, QWidget
 
-from rayscope.pong.diagnosis.results import LogAnalysis, LogFinding
-from rayscope_ui.pong.log_drawing import Logs, kind_text
+from rayscope.pong.diagnosis.results import Analysis, LogAnalysis, LogFinding
+from rayscope_ui.pong.logs import Logs, kind_text
 from rayscope_ui.theme import theme
-from rayscope_ui.widgets.controls import Label, Line, Tone, column, fill
+from rayscope_ui.widgets.controls import Label, Line, Tone, button, column, fill, row
+from rayscope_ui.widgets.fields import Choice
 from rayscope_ui.widgets.table import Column, ResultTable, Row
 
 _CONTEXT = 100
 """Lines read either side of the current one."""
 _MARGIN = 12
 """Lines are read again when the current one comes this near to the end of those read."""
-_NUMBER_WIDTH = 76
+_NUMBER_WIDTH = 68
+_ACCEPTED = "accepted"
 
 
 class FileLines(QWidget):
@@ -81,39 +86,150 @@ def _title(log: LogAnalysis) -> str:
     return f"{recording.path.name}:  {header.replace(chr(9), '   ')}" if header else recording.path.name
 
 
+def _words(*labels: Label) -> QScrollArea:
+    for label in labels:
+        label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        label.setMinimumWidth(1)
+    words = QScrollArea(widgetResizable=True)
+    words.setFrameShape(QScrollArea.Shape.NoFrame)
+    words.setMinimumHeight(30)
+    words.setWidget(column(*labels, None, margins=(10, 5), spacing=4))
+    return words
+
+
+def _kinds_text(kinds: Sequence[str]) -> str:
+    return ", ".join(kind.replace("_", " ") for kind in kinds)
+
+
+def checked_text(analysis: Analysis) -> str:
+    text = f"Checked: {_kinds_text(analysis.checked) or 'nothing in full'}."
+    ignored = analysis.logs[0].game.options.ignore
+    return f"{text} Ignored: {_kinds_text(ignored)}." if ignored else text
+
+
+def unchecked_text(analysis: Analysis) -> str:
+    reasons: dict[str, list[str]] = {}
+    for each in analysis.unchecked:
+        reasons.setdefault(each.why, []).append(each.kind)
+    return "\n".join(f"Not checked in full, {_kinds_text(kinds)}: {why}." for why, kinds in reasons.items())
+
+
+class ChecksPage(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        names = "log_checked", "log_unchecked", "log_warnings", "log_wall_rule"
+        self._labels = [Label(name=name, wrap=True) for name in names]
+        fill(self, _words(*self._labels))
+
+    def show_checks(self, analysis: Analysis, warnings: Sequence[str]) -> None:
+        warned = "\n".join(f"Warning: {warning}" for warning in warnings)
+        rule = f"Wall rule: {analysis.logs[0].wall_rule[1]}" * analysis.logs[0].fits
+        texts = checked_text(analysis), unchecked_text(analysis), warned, rule
+        tones: tuple[Tone, ...] = "", "warning", "warning", "muted"
+        for label, text, tone in zip(self._labels, texts, tones, strict=True):
+            label.show_text(text, tone)
+            label.setVisible(bool(text))
+
+
 class FindingsPage(QSplitter):
+    chosen = Signal(object)
+    """The user clicked this finding."""
+    filtered = Signal()
+
     def __init__(self) -> None:
         super().__init__(Qt.Orientation.Horizontal, handleWidth=1, childrenCollapsible=False)
-        columns = [Column("Line", 62, number=True), Column("Time, s", 62, number=True), Column("Finding")]
-        self.table = ResultTable("log_findings", columns)
+        columns = [Column("Line", 58, number=True), Column("Time, s", 58, number=True), Column("Finding")]
+        self._table = ResultTable("log_findings", columns)
+        self._table.chosen.connect(self._announce)
+        self._logs: Logs | None = None
+        self._kind: str | None = None
+        self.listed: list[LogFinding] = []
+        """Those that pass the filter, by kind."""
+        self.filter = Choice()
+        self.filter.setObjectName("log_filter")
+        self.filter.setAccessibleName("Kind of finding")
+        self.filter.setFixedWidth(180)
+        self.filter.edited.connect(self.show_kind)
         self.lines = FileLines()
         self._evidence = Label(name="log_evidence", wrap=True)
         self._cause = Label(name="log_cause", wrap=True)
-        for label in (self._evidence, self._cause):
-            label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-            label.setMinimumWidth(1)
-        words = QScrollArea(widgetResizable=True)
-        words.setFrameShape(QScrollArea.Shape.NoFrame)
-        words.setWidget(column(self._evidence, self._cause, None, margins=(10, 6), spacing=6))
-        for part in (self.table, words, self.lines):
+        tip = "Keep this finding in the scene as known. It then fails no check"
+        self.accept = button("log_accept", "Accept", tip, lambda: None)
+        self._actions = row(self.accept, None, margins=(8, 3))
+        for part in (
+            self._table,
+            column((_words(self._evidence, self._cause), 1), self._actions),
+            self.lines,
+        ):
             self.addWidget(part)
-        self.setSizes([2600, 3800, 3600])
+        self.setSizes([2700, 4500, 2800])
+
+    def _announce(self, rows: list[int]) -> None:
+        if rows:
+            self.chosen.emit(self.listed[rows[0]])
+
+    def add_action(self, widget: QWidget) -> None:
+        """Beside Accept. It shows while a finding is selected."""
+        layout = self._actions.layout()
+        assert isinstance(layout, QHBoxLayout)
+        layout.insertWidget(layout.count() - 1, widget)
+
+    def show_kind(self, kind: str | None) -> None:
+        self._kind = kind
+        self.show_findings(self._logs)
+        self.filtered.emit()
 
     def show_findings(self, logs: Logs | None) -> None:
-        findings = logs.analysis.findings if logs else ()
-        self.table.empty_text = "No findings" if logs else ""
+        self._logs = logs
+        findings, accepted = (logs.analysis.findings, logs.analysis.accepted) if logs else ((), ())
+        counts = Counter(found.kind for found in findings)
+        kinds: dict[str | None, str] = {None: f"All kinds ({len(findings):,})"}
+        kinds |= {kind: f"{kind_text(kind)} ({count:,})" for kind, count in counts.items()}
+        kinds |= {_ACCEPTED: f"Accepted ({len(accepted):,})"} if accepted else {}
+        self._kind = self._kind if self._kind in kinds else None
+        self.filter.set_options(kinds)
+        self.filter.show_value(self._kind)
+        self.filter.setVisible(len(kinds) > 1)
+        if self._kind == _ACCEPTED:
+            findings, counts = accepted, Counter(found.kind for found in accepted)
+        elif self._kind:
+            findings = tuple(found for found in findings if found.kind == self._kind)
+        order = list(counts)
+        self.listed = listed = sorted(findings, key=lambda found: order.index(found.kind))
 
         def row_at(place: int) -> Row:
             assert logs is not None
-            found = findings[place]
-            whose = (" (server)", " (client)")[found.log] if len(logs.analysis.logs) > 1 else ""
-            time = logs.time_of_finding(found)
-            return Row((str(found.line), f"{time:.2f}", kind_text(found) + whose), tip=found.message)
+            found = listed[place]
+            leads = place == 0 or listed[place - 1].kind != found.kind
+            text = kind_text(found.kind) + f" ×{counts[found.kind]:,}" * (leads and counts[found.kind] > 1)
+            text += f", ball {found.ball + 1}" * (len(logs.analysis.logs[found.log].recording.starts) > 1)
+            text += (" (server)", " (client)")[found.log] * (len(logs.analysis.logs) > 1)
+            cells = str(found.line), f"{logs.time_of_finding(found):.2f}", ("  " if leads else "     ") + text
+            return Row(cells, tip=found.message, bold=leads)
 
-        self.table.show_lazily(len(findings), row_at)
+        self._table.show_lazily(len(listed), row_at)
+        self._table.setVisible(bool(listed))
+        self.lines.setVisible(logs is not None)
         if logs is None:
             self.lines.clear()
+
+    def select(self, found: LogFinding | None) -> None:
+        """One of those listed, or else the log as a whole."""
+        assert self._logs is not None
+        analysis = self._logs.analysis
+        self._table.select_rows([self.listed.index(found)] if found else [])
+        if found:
+            self.explain(
+                f"{kind_text(found.kind)}. {found.message}", found.cause and f"Usual cause: {found.cause}"
+            )
+            self.accept.setText("Take back" if self._kind == _ACCEPTED else "Accept")
+            self._actions.show()
+        elif self.listed:
+            self.explain("Click a finding to go to its instant and its lines.")
+        else:
+            self.explain(f"No findings. {checked_text(analysis)}", unchecked_text(analysis))
 
     def explain(self, text: str, advice: str = "", tone: Tone = "") -> None:
         self._evidence.show_text(text, tone)
         self._cause.show_text(advice, "muted")
+        self._actions.hide()

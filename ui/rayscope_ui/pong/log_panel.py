@@ -9,16 +9,21 @@ from PySide6.QtWidgets import QWidget
 
 from rayscope.pong.diagnosis.results import Analysis
 from rayscope.pong.recording import ROWS_PER_SECOND, Ends, Fields
+from rayscope.scene.expectation import differences
 from rayscope.scene.log import LogSettings
 from rayscope.values import counted, figure
 from rayscope_ui.document import Document
 from rayscope_ui.jobs import Job
+from rayscope_ui.pong.log_declarations import Declarations, edit_log, log_of
+from rayscope_ui.pong.log_row import RowSection
+from rayscope_ui.pong.logs import Logs
 from rayscope_ui.shell import dialogs
 from rayscope_ui.theme import font
 from rayscope_ui.widgets.controls import Label, Line, Tone, ToolButton, button, column, fill, row
-from rayscope_ui.widgets.fields import Choice, NumberField, VectorField
+from rayscope_ui.widgets.fields import Choice
 from rayscope_ui.widgets.form import Form, Section
 from rayscope_ui.widgets.job_bar import JobBar
+from rayscope_ui.widgets.pin import PinBox
 
 _UNITS = {"s": "seconds", "ms": "milliseconds"}
 
@@ -47,11 +52,18 @@ class LogPanel(QWidget):
         self._verdict = Label(name="log_verdict", wrap=True)
         self._verdict.setFont(font(bold=True))
         self._summary = Label(name="log_summary", wrap=True)
-        self._rule = Label(name="log_wall_rule", wrap=True)
-        for label in (self._verdict, self._summary, self._rule):
+        self._coverage = Label(name="log_coverage", wrap=True)
+        for label in (self._verdict, self._summary, self._coverage):
             label.setMinimumWidth(1)
+        self.pin = PinBox("log")
+        self.shown = Form("log", document)
+        """Which ball and which plane."""
+        self._ball = self.shown.add("ball", "Ball", Choice(), "The ball whose flight is drawn")
+        self._plane = self.shown.add("plane", "Plane", Choice(), "From which side the box is seen")
+        self.row = RowSection()
+        self._declarations = Declarations(document)
 
-        self._form, self._size = Form("log", document), Form("log", document)
+        self._form = Form("log", document)
         self._choices = {
             key: self._form.add(key, label, Choice(), tip)
             for key, label, tip in (
@@ -61,21 +73,17 @@ class LogPanel(QWidget):
                 ("time_unit", "Time unit", "What the time is counted in"),
             )
         }
-        self._size.add("field", "Size", VectorField(2, "from the log"), "The field's width and height")
-        self._size.add(
-            "radius", "Ball radius", NumberField("from the log"), "It counts together with the size"
-        )
-        self._form.edited.connect(self._correct)
-        self._size.edited.connect(self._correct)
-        self._result = Section("log_result", "Result", self._verdict, self._summary, self._rule, self.retry)
-        self._taken = Section("log_fields", "Fields taken", self._form)
-        self._declared = Section("log_size", "Field", self._size, expanded=False)
+        self._form.edited.connect(lambda key, value: edit_log(document, **{key: value}))
+        results = self._verdict, self._coverage, self._summary, self.pin, self.retry, self.shown
+        self._result = Section("log_result", "Result", *results)
+        self._taken = Section("log_fields", "Fields taken", self._form, expanded=False)
+        self._declared = Section("log_size", "Declare the game", self._declarations, expanded=False)
         files = Section("log_files", "Files", *self._rows, row((opener, 1), (self._add, 1)))
-        fill(self, column(files, self.bar, self._result, self._taken, self._declared))
+        fill(self, column(files, self.bar, self._result, self._declared, self._taken, self.row))
 
     @property
     def _settings(self) -> LogSettings:
-        return self._document.scene.log or LogSettings()
+        return log_of(self._document)
 
     @property
     def _files(self) -> tuple[str, ...]:
@@ -97,12 +105,6 @@ class LogPanel(QWidget):
         log = replace(self._settings, files=files) if files else None
         self._document.edit(replace(self._document.scene, log=log), label)
 
-    def _correct(self, key: str, value: object) -> None:
-        self._document.try_edit(
-            lambda: replace(self._document.scene, log=replace(self._settings, **{key: value})),
-            f"Change the log's {key.replace('_', ' ')}",
-        )
-
     def show_settings(self, taken: Fields | None, available: Sequence[str]) -> None:
         """Each choice starts with what is taken when the user chooses nothing."""
         settings, files = self._settings, self._files
@@ -110,7 +112,7 @@ class LogPanel(QWidget):
             holder.setVisible(place < len(files))
             if place < len(files):
                 name.show_text(("Server: ", "Client: ")[place] * (len(files) > 1) + Path(files[place]).name)
-        self._add.setEnabled(bool(files))
+        self._add.setVisible(bool(files))
         for section in (self._result, self._taken, self._declared):
             section.setVisible(bool(files))
         no_time = f"none: {ROWS_PER_SECOND:g} rows a second"
@@ -128,33 +130,62 @@ class LogPanel(QWidget):
             )
         self._form.show_row("time_unit", taken is None or taken.t is not None)
         self._form.show_values(asdict(settings))
-        self._size.show_values(asdict(settings))
 
     def show_state(self, verdict: str, tone: Tone = "", *, retry: bool = False) -> None:
+        """While there is no analysis."""
         self._verdict.show_text(verdict, tone)
-        self._summary.hide()
-        self._rule.hide()
+        self._show_results(visible=False)
+        self._declarations.show_game(None)
         self.retry.setVisible(retry)
 
-    def show_analysis(self, analysis: Analysis) -> None:
-        log, count = analysis.logs[0], len(analysis.findings)
+    def offer_fields(self) -> None:
+        self._taken.expand()
+
+    def _show_results(self, *, visible: bool) -> None:
+        for part in (self._summary, self._coverage, self.pin, self.shown, self.row):
+            part.setVisible(visible)
+        self.retry.hide()
+
+    def show_analysis(self, logs: Logs) -> None:
+        analysis, settings = logs.analysis, self._settings
+        log = analysis.logs[0]
         recording, game = log.recording, log.game
-        self.show_state(*((counted(count, "finding"), "warning") if count else ("✓ No findings", "good")))
+        self._show_results(visible=True)
+        self._verdict.show_text(*_verdict(analysis))
+        unchecked = len({each.kind for each in analysis.unchecked})
+        coverage = f"{counted(len(analysis.checked), 'kind')} checked" + f", {unchecked} not in full" * bool(
+            unchecked
+        )
+        self._coverage.show_text(coverage + f", {len(settings.ignore)} ignored" * bool(settings.ignore))
         samples = counted(len(recording.lines), "message" if game.messages else "sample")
-        lines = [
-            f"{samples} in {figure(float(game.track.time.max()), 4)} s, {recording.form}",
-            _ends("Walls", game.letter(game.arena.across), log.limits),
-            _ends("Paddles", game.letter(game.arena.along), log.paddles),
-        ]
-        if analysis.unchecked:
-            kinds = dict.fromkeys(each.kind.replace("_", " ") for each in analysis.unchecked)
-            lines.append(f"Not checked in full: {', '.join(kinds)}")
+        lines = [f"{samples} in {figure(float(game.track.time.max()), 4)} s, {recording.form}"]
+        if log.fits:
+            lines += [_ends("Walls", game.letter(walls.axis), walls.limits) for walls in game.arena.walls]
+            lines.append(_ends("Paddles", game.letter(game.arena.along), log.paddles))
         if analysis.clock_offset is not None:
             lines.append(f"Clock offset: client {analysis.clock_offset:+.3f} s")
-        self._summary.show_text("\n".join(lines))
-        self._rule.show_text(log.wall_rule[1], "muted")
-        self._summary.show()
-        self._rule.show()
+        self._summary.show_text("\n".join(lines), "muted")
+        expect = settings.expect
+        self.pin.show_differences(
+            None if expect is None else differences(expect, analysis.report(), settings.tolerance)
+        )
+        self._declarations.show_game(log)
+        self._ball.set_options({at: f"{at + 1} of {len(logs.balls):,}" for at in range(len(logs.balls))})
+        self._plane.set_options({key: " and ".join(each.pitch.letters) for key, each in logs.planes.items()})
+        self.shown.show_values({"ball": logs.ball, "plane": logs.plane})
+        self.shown.show_row("ball", len(logs.balls) > 1)
+        self.shown.show_row("plane", len(logs.planes) > 1)
+
+
+def _verdict(analysis: Analysis) -> tuple[str, Tone]:
+    accepted = f", {len(analysis.accepted):,} accepted" * bool(analysis.accepted)
+    if analysis.findings:
+        return counted(len(analysis.findings), "finding") + accepted, "warning"
+    if not all(log.fits for log in analysis.logs):
+        return "Hardly checked: no model fits the motion", "warning"
+    if not analysis.passed:
+        return f"No findings{accepted}, but a strict run fails", "warning"
+    return f"✓ No findings{accepted}", "good"
 
 
 def _ends(name: str, letter: str, ends: Ends) -> str:

@@ -1,11 +1,12 @@
 """What the Pong tab needs of Flight, Rally and Log, and what it lends them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtWidgets import QHBoxLayout, QTabWidget, QWidget
 
+from rayscope.scene.pong_tables import PongMode, PongSettings
 from rayscope_ui.document import Document
 from rayscope_ui.playback import Playback
 from rayscope_ui.pong.strip import Strip
@@ -21,6 +22,7 @@ class Stage:
     views: Views
     strip: Strip
     notices: Notices
+    show_mode: Callable[[PongMode], None]
 
 
 class Mode(QObject):
@@ -40,6 +42,13 @@ class Mode(QObject):
         self.pages = QTabWidget()
         self.pages.setObjectName(f"{name}_pages")
         self.pages.currentChanged.connect(self._page_turned)
+        corner = QWidget()
+        self._corner = QHBoxLayout(corner)
+        self._corner.setContentsMargins(0, 0, 6, 2)
+        self.pages.setCornerWidget(corner, Qt.Corner.TopRightCorner)
+
+    def add_beside_pages(self, widget: QWidget) -> None:
+        self._corner.addWidget(widget)
 
     def _page_turned(self) -> None:
         if self.in_front:
@@ -61,6 +70,13 @@ class Mode(QObject):
 
     def forget(self) -> None:
         """Another scene was opened."""
+
+    def restore(self, pong: PongSettings) -> None:
+        """Take what `stamp` saved."""
+
+    def stamp(self, pong: PongSettings) -> PongSettings:
+        """With what it shows, beside the playhead and the cameras."""
+        return pong
 
     def set_range(self, duration: float, step_size: float = 1 / 60, stops: Sequence[float] = ()) -> None:
         self.playback.time = self.time

@@ -12,6 +12,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPixmap, QRe
 from rayscope.scene.pong_tables import PictureCamera
 from rayscope.values import LARGEST, Vec2
 from rayscope_ui.pong.canvas import Box, Camera, Canvas
+from rayscope_ui.pong.labels import Sheet
 from rayscope_ui.theme import SMALL_FONT_SIZE, font, theme
 from rayscope_ui.widgets.steering import ARROWS, ZOOM_KEYS, notches
 
@@ -20,6 +21,7 @@ Legend = Sequence[tuple[str, str]]
 """Each entry's colour and text."""
 
 HEADER = 28
+_SMALLEST = 200, 130
 _GRIP = 10
 _ZOOM_PER_NOTCH = 1.3
 _KEY_STEP = 40
@@ -66,7 +68,7 @@ class Picture(pg.GraphicsView):  # type: ignore[misc]
         super().__init__(background=None)
         self.setObjectName(name)
         self.setAccessibleName(f"{title} view")
-        self.setMinimumSize(220, 160)
+        self.setMinimumSize(*_SMALLEST)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         # Or a file dropped here would never reach the window.
         self.setAcceptDrops(False)
@@ -76,6 +78,10 @@ class Picture(pg.GraphicsView):  # type: ignore[misc]
         """The handle that is hovered or held."""
         self.chosen: PictureCamera | None = None
         """Where the user has moved the view. None while it frames all."""
+        self.close_up: Box | None = None
+        """What it frames in place of all, until the user moves it."""
+        self.labels: Sequence[tuple[str, QRectF]] = ()
+        """As they were last drawn."""
         self.caption = ""
         self._title = title
         self._legend: Legend = ()
@@ -83,6 +89,7 @@ class Picture(pg.GraphicsView):  # type: ignore[misc]
         self._backdrop: Paint = lambda _: None
         self._front: Paint = lambda _: None
         self._kept: QPixmap | None = None
+        self._sheet: Sheet | None = None
         self._framing = Framing(((0, 1), (0, 1)), QMarginsF())
         self._pressed: tuple[QPointF, Camera] | None = None
         self._plot = _Plot(self._draw)
@@ -101,6 +108,10 @@ class Picture(pg.GraphicsView):  # type: ignore[misc]
         self.viewport().update()
 
     def frame_all(self) -> None:
+        self.frame(None)
+
+    def frame(self, close_up: Box | None) -> None:
+        self.close_up = close_up
         self.look(None)
 
     def look(self, chosen: PictureCamera | None) -> None:
@@ -108,8 +119,8 @@ class Picture(pg.GraphicsView):  # type: ignore[misc]
         if chosen:
             self._show(chosen.target, self._area().center(), self._allowed(self._breadth() / chosen.span))
         else:
-            (a0, a1), (c0, c1) = self._framing.box
-            self._show(((a0 + a1) / 2, (c0 + c1) / 2), self._room().center(), self._framed_zoom())
+            (a0, a1), (c0, c1) = box = self.close_up or self._framing.box
+            self._show(((a0 + a1) / 2, (c0 + c1) / 2), self._room().center(), min(self._filling_zooms(box)))
 
     def keep_in_sight(self, point: Vec2) -> None:
         """Follows a point that leaves a view that the user has zoomed into."""
@@ -125,7 +136,7 @@ class Picture(pg.GraphicsView):  # type: ignore[misc]
             min(max(value, -LARGEST), LARGEST)
             for value in (*self.camera.point(self._area().center()), self._breadth() / zoom)
         )
-        self.chosen = PictureCamera(target=(along, across), span=span)
+        self.chosen, self.close_up = PictureCamera(target=(along, across), span=span), None
 
     def _zoom(self, notches: float, pixel: QPointF) -> None:
         zoom = abs(self.camera.scale[1])
@@ -141,14 +152,14 @@ class Picture(pg.GraphicsView):  # type: ignore[misc]
         return self._area().width() if self._framing.swapped else self._area().height()
 
     def _area(self) -> QRectF:
-        return QRectF(0, HEADER, max(self.width(), 220), max(self.height(), 160) - HEADER)
+        return QRectF(0, HEADER, max(self.width(), _SMALLEST[0]), max(self.height(), _SMALLEST[1]) - HEADER)
 
     def _room(self) -> QRectF:
         return self._area().marginsRemoved(self._framing.margins)
 
-    def _filling_zooms(self) -> Vec2:
-        """The zooms at which the framed box fills the room along, and across."""
-        room, ((a0, a1), (c0, c1)) = self._room(), self._framing.box
+    def _filling_zooms(self, box: Box | None = None) -> Vec2:
+        """The zooms at which a box, or else all, fills the room along, and across."""
+        room, ((a0, a1), (c0, c1)) = self._room(), box or self._framing.box
         along, across = (
             (room.height(), room.width()) if self._framing.swapped else (room.width(), room.height())
         )
@@ -190,10 +201,11 @@ class Picture(pg.GraphicsView):  # type: ignore[misc]
             with QPainter(kept) as keeper:
                 self._draw_header(keeper)
                 keeper.setClipRect(self.camera.area)
-                self._backdrop(Canvas(keeper, self.camera))
-            self._kept = kept
+                self._backdrop(behind := Canvas(keeper, self.camera))
+                behind.write_labels()
+            self._kept, self._sheet = kept, behind.sheet
         painter.drawPixmap(0, 0, self._kept)
-        canvas = Canvas(painter, self.camera)
+        canvas = Canvas(painter, self.camera, self._sheet)
         start = self.width() - 10 - painter.fontMetrics().horizontalAdvance(self.caption)
         if start > self._legend_end:
             painter.setPen(QColor(theme().text))
@@ -202,6 +214,8 @@ class Picture(pg.GraphicsView):  # type: ignore[misc]
             painter.fillRect(0, 0, self.width(), 2, QColor(theme().accent))
         painter.setClipRect(self.camera.area)
         self._front(canvas)
+        canvas.write_labels()
+        self.labels = canvas.sheet.labels
 
     def _draw_header(self, painter: QPainter) -> None:
         painter.setFont(font(bold=True))
@@ -211,6 +225,8 @@ class Picture(pg.GraphicsView):  # type: ignore[misc]
         painter.setFont(font(SMALL_FONT_SIZE))
         painter.setPen(QColor(theme().muted))
         for ink, text in self._legend:
+            if x + 20 + painter.fontMetrics().horizontalAdvance(text) > self.width():
+                break
             painter.fillRect(x, 14, 12, 3, QColor(ink))
             painter.drawText(x + 17, 19, text)
             x += 28 + painter.fontMetrics().horizontalAdvance(text)

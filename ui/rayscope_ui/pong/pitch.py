@@ -25,6 +25,10 @@ class Pitch:
     """The game's, for along and across."""
     swapped: bool = False
     wall_note: str = ""
+    obstacles: tuple[tuple[Box, str], ...] = ()
+    """Each with its label."""
+    turns: tuple[float, ...] = ()
+    """Heights at which the ball turns, though the wall is declared elsewhere."""
 
     @classmethod
     def of(cls, field: Field) -> "Pitch":
@@ -55,16 +59,32 @@ def draw_field(canvas: Canvas, pitch: Pitch) -> None:
     look, (along, across) = canvas.look, pitch.outline
     canvas.fill(pitch.outline, colour(look.accent, 0.06))
     visible = canvas.camera.visible
+    middle = (max(along[0], visible[0][0]) + min(along[1], visible[0][1])) / 2
     for wall, edge, outward in zip(pitch.walls, across, (-1, 1), strict=True):
         if wall is None:
+            if pitch.wall_note and canvas.shows((middle, edge)):
+                canvas.label((middle, edge), "no wall seen here", (0, outward))
             continue
         canvas.rule((along[0], edge), (along[1], edge), look.muted, 2)
         if wall != edge:
             canvas.rule((along[0], wall), (along[1], wall), colour(look.muted, 0.45), dashed=True)
         if visible[1][0] <= wall <= visible[1][1]:
-            canvas.label((along[0], wall), f"{pitch.letters[1]} = {figure(wall, 4)}", (-1, 0), gap=12)
-            if pitch.wall_note and outward < 0:
-                canvas.label((sum(along) / 2, edge), pitch.wall_note, (0, outward))
+            # Beside the wall's end, or else behind the wall.
+            beside = canvas.shows((along[0], wall)) and not pitch.swapped
+            place = (along[0], wall) if beside else (max(along[0], visible[0][0]), edge)
+            text = f"{pitch.letters[1]} = {figure(wall, 4)}"
+            canvas.label(place, text, (-1, 0) if beside else (1, outward), gap=12 if beside else 6)
+            if pitch.wall_note and (outward < 0 or pitch.walls[0] is None):
+                canvas.label((middle, edge), pitch.wall_note, (0, outward))
+    for turn in pitch.turns:
+        canvas.rule((along[0], turn), (along[1], turn), look.amber, dashed=True)
+        if canvas.shows((middle, turn)):
+            text = f"turns at {pitch.letters[1]} = {figure(turn, 4)}"
+            canvas.label((min(along[1], visible[0][1]), turn), text, (-1, 1), look.amber, backed=True)
+    for box, text in pitch.obstacles:
+        canvas.fill(box, colour(look.muted, 0.16))
+        if canvas.shows(centre := (sum(box[0]) / 2, sum(box[1]) / 2)):
+            canvas.label(centre, text, (0, 0))
     _draw_axes(canvas, pitch, across)
 
 
@@ -76,7 +96,9 @@ def _draw_axes(canvas: Canvas, pitch: Pitch, across: Vec2, *, backed: bool = Fal
             canvas.rule((axis, across[0]), (axis, across[1]), canvas.look.accent, dashed=True)
             text = f"{pitch.letters[0]} = {figure(axis, 4)}"
             foot = axis, across[downwards > 0]
-            canvas.label(foot, text, (0, downwards), canvas.look.accent, gap=8, backed=backed)
+            # A foot that is out of sight would put the number on the line.
+            backed = backed or not canvas.shows(foot)
+            canvas.label(foot, text, (0, downwards), canvas.look.accent, gap=18, backed=backed)
 
 
 def draw_tiles(canvas: Canvas, pitch: Pitch, beside: Vec2) -> None:

@@ -8,9 +8,10 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPixmap, Q
 from PySide6.QtWidgets import QWidget
 
 from rayscope.pong.recording import Floats
+from rayscope.values import figure
 from rayscope_ui.playback import Playback
-from rayscope_ui.theme import colour
-from rayscope_ui.widgets.controls import plain_tip
+from rayscope_ui.theme import SMALL_FONT_SIZE, colour, font
+from rayscope_ui.widgets.controls import Line, plain_tip
 from rayscope_ui.widgets.timeline import HANDLE_WIDTH
 
 Marks = tuple[Sequence[float], str]
@@ -30,16 +31,27 @@ class Strip(QWidget):
         self._level: Level | None = None
         self._least = 1.0
         self._kept: QPixmap | None = None
-        self.hide()
+        self.scale = Line(name="pong_strip_scale")
+        """Says what the level is, and how high it reaches."""
+        self.scale.setFont(font(SMALL_FONT_SIZE))
+        self.show_marks(())
 
     def show_marks(
-        self, marks: Sequence[Marks], tip: str = "", level: Level | None = None, least: float = 1.0
+        self,
+        marks: Sequence[Marks],
+        tip: str = "",
+        level: Level | None = None,
+        least: float = 1.0,
+        name: str = "",
     ) -> None:
         """The level's scale reaches at least to `least`, so that mere rounding stays flat."""
         self._marks, self._level, self._least, self._kept = marks, level, least, None
         self.setToolTip(plain_tip(tip))
         self.setFixedHeight(_MARK_HEIGHT + (_LEVEL_HEIGHT + 1 if level else 0))
         self.setVisible(bool(marks))
+        top = figure(max(float(level[1].max()), least), 3) if level else ""
+        self.scale.show_text(top and f"0 to {top} {name}", "muted")
+        self.scale.setFixedHeight(self.height() if level else 0)
         self.update()
 
     def _columns(self, times: Floats) -> Floats:

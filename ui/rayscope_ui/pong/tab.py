@@ -47,9 +47,8 @@ class PongTab(Tab):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._views = Views()
-        self._stage = Stage(
-            self, document, self.playback, self._views, Strip(self.playback), Notices("pong_warnings")
-        )
+        strip, notices = Strip(self.playback), Notices("pong_warnings")
+        self._stage = Stage(self, document, self.playback, self._views, strip, notices, self.show_mode)
         self._modes: dict[PongMode, Mode] = {}
         self._name: PongMode = "flight"
         self._logs: list[Path] = []
@@ -61,7 +60,7 @@ class PongTab(Tab):
         self._display.edited.connect(lambda _, up: edit_pong(document, "Turn the y axis", y_up=up))
         self._pages = QStackedWidget()
 
-        timeline = Timeline("pong", self.playback, self._describe, self._stage.strip)
+        timeline = Timeline("pong", self.playback, self._describe, strip, scale=strip.scale)
         splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
         splitter.addWidget(column(self._stage.notices, (self._views, 1), timeline))
         splitter.addWidget(self._pages)
@@ -135,7 +134,9 @@ class PongTab(Tab):
             mode.forget()
             mode.time = 0.0
         self._logs = self._log_files()
-        self._enter(pong.mode or _usual_mode(scene)).time = pong.time
+        mode = self._enter(pong.mode or _usual_mode(scene))
+        mode.time = pong.time
+        mode.restore(pong)
         self._views.unfolded.look(pong.unfolded_camera)
         self._views.mirrored.look(pong.mirrored_camera)
 
@@ -146,6 +147,7 @@ class PongTab(Tab):
         time = pong.time if pong.got else self._modes[self._name].time
         unfolded, mirrored = self._views.unfolded.chosen, self._views.mirrored.chosen
         stamped = replace(pong, mode=mode, time=time, unfolded_camera=unfolded, mirrored_camera=mirrored)
+        stamped = self._modes[self._name].stamp(stamped)
         return scene if stamped == pong else replace(scene, pong=stamped)
 
     def refresh(self) -> None:

@@ -1,7 +1,8 @@
-"""A distance over time, with the playhead in it."""
+"""Values over time, with the playhead in them."""
 
 from collections.abc import Sequence
 
+import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPixmap
@@ -13,6 +14,8 @@ from rayscope_ui.theme import SMALL_FONT_SIZE, font, theme
 from rayscope_ui.widgets.controls import plain_tip
 
 _CLICK_PIXELS = 3
+_FAR_FROM_ZERO = 1000
+"""Times their own range, as timestamps and counters are."""
 
 
 class TimePlot(pg.PlotWidget):  # type: ignore[misc]
@@ -26,9 +29,11 @@ class TimePlot(pg.PlotWidget):  # type: ignore[misc]
         self.setToolTip(plain_tip("Click to go to that second. The wheel zooms, and dragging pans"))
         self.setAcceptDrops(False)
         self.viewport().setAcceptDrops(False)
-        self.setMinimumSize(160, 60)
+        self.setMinimumSize(160, 40)
         self._playback = playback
         self._curves: list[pg.PlotDataItem] = []
+        self._levels: Sequence[Level] = ()
+        self._marks: Sequence[float] = ()
         self._duration = 0.0
         self._pressed = QPointF()
         self._playhead = 0
@@ -40,11 +45,14 @@ class TimePlot(pg.PlotWidget):  # type: ignore[misc]
         self._box = plot.getViewBox()
         self._box.setMouseEnabled(x=True, y=False)
         self._box.disableAutoRange()
-        plot.getAxis("left").setWidth(42)
+        plot.getAxis("left").setWidth(56)
+        self._box.sigXRangeChanged.connect(self._fit_heights)
         self._box.sigTransformChanged.connect(self._renew)
 
-    def show_levels(self, levels: Sequence[Level], duration: float) -> None:
+    def show_levels(self, levels: Sequence[Level], duration: float, marks: Sequence[float] = ()) -> None:
+        """`marks` are the times of findings."""
         look, plot = theme(), self.getPlotItem()
+        self._levels, self._marks = levels, marks
         self.setBackground(look.canvas)
         for side in ("left", "bottom"):
             axis = plot.getAxis(side)
@@ -66,10 +74,19 @@ class TimePlot(pg.PlotWidget):  # type: ignore[misc]
                 curve.setData(*levels[place][:2], pen=pg.mkPen(levels[place][2]), skipFiniteCheck=True)
             else:
                 curve.setData([], [])
-        top = max((float(values.max()) for _, values, _ in levels), default=0.0)
-        top = top if top > 1e-6 else 1.0
-        self._box.setYRange(-0.03 * top, 1.06 * top, padding=0)
+        self._fit_heights()
         self._renew()
+
+    def _fit_heights(self) -> None:
+        """To the values in sight. The scale starts at 0, unless they lie far from it."""
+        times = self._box.viewRange()[0]
+        parts = [values[slice(*np.searchsorted(time, times))] for time, values, _ in self._levels]
+        low = min((float(part.min()) for part in parts if len(part)), default=0.0)
+        high = max((float(part.max()) for part in parts if len(part)), default=0.0)
+        if abs(low + high) < _FAR_FROM_ZERO * (high - low) or high - low < 1e-6 * (1 + abs(high)):
+            low, high = min(low, 0.0), max(high, 0.0)
+        span = high - low if high - low > 1e-6 else 1.0
+        self._box.setYRange(low - 0.06 * span, low + 1.1 * span, padding=0)
 
     def frame_all(self) -> None:
         self._box.setXRange(0, self._duration or 1, padding=0)
@@ -87,6 +104,12 @@ class TimePlot(pg.PlotWidget):  # type: ignore[misc]
                 self.viewport().update(x - 1, 0, 3, self.height())
             self._playhead = column
 
+    def _draw_marks(self, painter: QPainter) -> None:
+        room, (low, high) = self._box.sceneBoundingRect(), self._box.viewRange()[0]
+        shares = [(time - low) / (high - low) for time in self._marks if low <= time <= high]
+        for x in {round(room.left() + share * room.width()) for share in shares}:
+            painter.fillRect(x - 1, round(room.top()) - 5, 2, 6, QColor(theme().amber))
+
     def paintEvent(self, event: QPaintEvent) -> None:
         """The plot is kept as a picture, so that a moving playhead costs next to nothing."""
         viewport: QWidget = self.viewport()
@@ -97,6 +120,7 @@ class TimePlot(pg.PlotWidget):  # type: ignore[misc]
             kept.setDevicePixelRatio(ratio)
             with QPainter(kept) as keeper:
                 self.render(keeper, viewport.rect().toRectF(), viewport.rect())
+                self._draw_marks(keeper)
             self._kept = kept
         self._playhead, room = self._playhead_column(), self._box.sceneBoundingRect().toRect()
         with QPainter(viewport) as painter:

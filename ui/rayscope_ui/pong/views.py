@@ -12,7 +12,6 @@ from rayscope_ui.pong.canvas import Canvas
 from rayscope_ui.pong.drawing import Drawing, Moment, draw_balls, draw_players
 from rayscope_ui.pong.picture import Framing, Picture
 from rayscope_ui.pong.pitch import Pitch, draw_field, draw_tiles
-from rayscope_ui.theme import theme
 
 _LEAST_SHARE = 0.55
 
@@ -33,13 +32,14 @@ class Views(QSplitter):
         for place, picture in enumerate((self.unfolded, self.mirrored)):
             self.addWidget(picture)
             self.setStretchFactor(place, 1)
-        self.setSizes([4300, 5700])
+        self.setSizes([3800, 6200])
         self.unfolded.pointed.connect(lambda point: self._hover(point, unfolded=True))
         self.mirrored.pointed.connect(lambda point: self._hover(point, unfolded=False))
 
     def show_drawing(self, drawing: Drawing) -> None:
         self._drawing, self.hovered = drawing, None
         pitch = drawing.pitch
+        self.unfolded.setVisible(drawing.unfolds)
 
         def unfolded(canvas: Canvas) -> None:
             draw_tiles(canvas, pitch, drawing.box[0])
@@ -52,9 +52,8 @@ class Views(QSplitter):
         margins = QMarginsF(20, 30, 20, 30) if pitch.swapped else QMarginsF(60, 14, 104, 28)
         stack = Framing((drawing.box[0], drawing.heights), margins, pitch.swapped, self.y_up, _LEAST_SHARE)
         self.unfolded.show_backdrop(unfolded, stack, drawing.legends[0])
-        axes = [(theme().accent, "paddle axis")] * (pitch.axes != (None, None))
         field = Framing(drawing.box, QMarginsF(66, 28, 40, 28), pitch.swapped, self.y_up)
-        self.mirrored.show_backdrop(mirrored, field, [*drawing.legends[1], *axes])
+        self.mirrored.show_backdrop(mirrored, field, drawing.legends[1])
 
     def show_moment(self, moment: Moment) -> None:
         self._moment, pitch = moment, self._drawing.pitch
@@ -69,12 +68,11 @@ class Views(QSplitter):
         for ball in self._moment.balls[:1]:
             self.unfolded.keep_in_sight((ball.along, ball.unfolded))
 
-    def show_ball(self) -> None:
-        """Frames the field again if the user has zoomed away from the ball."""
+    def sees_ball(self) -> bool:
         camera = self.mirrored.camera
-        for ball in self._moment.balls[:1]:
-            if not camera.area.contains(camera.pixel((ball.along, ball.across))):
-                self.frame_all()
+        return all(
+            camera.area.contains(camera.pixel((ball.along, ball.across))) for ball in self._moment.balls[:1]
+        )
 
     def frame_all(self) -> None:
         self.unfolded.frame_all()

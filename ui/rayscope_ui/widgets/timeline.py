@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QMouseEvent, QWheelEvent
+from PySide6.QtGui import QMouseEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QGridLayout, QSlider, QStyle, QWidget
 
 from rayscope_ui.playback import Playback
@@ -14,6 +14,8 @@ from rayscope_ui.widgets.fields import Choice
 _SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0)
 _MOST_STEPS = 1_000_000_000
 HANDLE_WIDTH = 12
+_NARROW = 720
+"""Pixels. In less, the slider takes a row of its own."""
 
 
 class _Scrubber(QSlider):
@@ -40,9 +42,14 @@ class Timeline(QWidget):
     """Its widgets' names start with `name`: `hits_play`, `hits_slider`, `hits_time`."""
 
     def __init__(
-        self, name: str, playback: Playback, describe: Callable[[float], str], *beneath: QWidget
+        self,
+        name: str,
+        playback: Playback,
+        describe: Callable[[float], str],
+        *beneath: QWidget,
+        scale: QWidget | None = None,
     ) -> None:
-        """`describe` words the time. Those `beneath` lie under the slider, at its width."""
+        """`describe` words the time. Those `beneath` lie under the slider, with `scale` beside them."""
         super().__init__()
         self._playback, self._describe = playback, describe
         self._play = ToolButton(f"{name}_play", "Play or pause (Space)", playback.toggle, icon_name="play")
@@ -65,18 +72,32 @@ class Timeline(QWidget):
         self._time.setFont(font(figures=True))
         self._time.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
 
-        layout = QGridLayout(self)
+        self._layout = layout = QGridLayout(self)
         layout.setContentsMargins(6, 3, 8, 3)
         layout.setHorizontalSpacing(8)
         layout.setVerticalSpacing(0)
         layout.addWidget(row(back, self._play, on, spacing=0), 0, 0)
-        layout.addWidget(self._slider, 0, 1)
         layout.addWidget(row(self._time, self._speed, self._loop, spacing=6), 0, 2)
         layout.setColumnStretch(1, 1)
-        for place, strip in enumerate(beneath, 1):
-            layout.addWidget(strip, place, 1)
+        self._tracks, self._scale = (self._slider, *beneath), scale
+        self._narrow = False
+        self._arrange()
         playback.moved.connect(self._show_time)
         playback.changed.connect(self._show_state)
+
+    def _arrange(self) -> None:
+        narrow = self._narrow
+        for place, track in enumerate(self._tracks):
+            self._layout.removeWidget(track)
+            self._layout.addWidget(track, place + narrow, int(not narrow), 1, 3 if narrow else 1)
+        if self._scale:
+            self._layout.removeWidget(self._scale)
+            self._layout.addWidget(self._scale, *((0, 1) if narrow else (1, 2)))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self._narrow != (self.width() < _NARROW):
+            self._narrow = not self._narrow
+            self._arrange()
 
     def _step_size(self) -> float:
         return max(self._playback.step_size, self._playback.duration / _MOST_STEPS)

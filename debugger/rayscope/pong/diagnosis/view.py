@@ -15,6 +15,9 @@ from rayscope.pong.diagnosis.results import LogAnalysis
 from rayscope.pong.field import fold
 from rayscope.pong.recording import Ends, Floats, Indices
 
+_CHORD = 8
+"""Steps either side of a row over which its velocity is measured."""
+
 
 @dataclass(frozen=True, eq=False)
 class View:
@@ -41,7 +44,10 @@ class View:
     """`across` with the bounces undone. Each leg starts in tile 0, and is straight if correct."""
     ideal_along: Floats
     ideal_across: Floats
-    """Where the fold would show the ball, had it flown on as its leg began."""
+    """Where the ball would be, had it flown on as its leg began. It turns at the known walls only.
+
+    Under gravity or drag, or between walls that take speed, it starts afresh at each sound bounce.
+    """
     ideal_unfolded: Floats
     distance: Floats
     """From the logged ball to the ideal one."""
@@ -60,7 +66,11 @@ class View:
 
 
 def view_of(log: LogAnalysis, ball: int = 0, across: int | None = None) -> View:
-    """`across` chooses the plane of a 3D game: it is the axis of any of the arena's walls."""
+    return views_of(log, across)[ball]
+
+
+def views_of(log: LogAnalysis, across: int | None = None) -> tuple[View, ...]:
+    """One for each ball. `across` chooses the plane of a 3D game: the axis of any of the arena's walls."""
     game = log.game
     track, contacts, arena = game.track, game.contacts, game.arena
     recording, axes = track.recording, (arena.along, arena.across if across is None else across)
@@ -76,8 +86,11 @@ def view_of(log: LogAnalysis, ball: int = 0, across: int | None = None) -> View:
     starts = track.sample[np.where(contacts.jump > 0, contacts.landing, turned)[launches[:-1]]]
     announced = game.messages.starts if game.messages else starts
     starts = np.unique(np.concatenate([starts[1:] * (not game.messages), announced[1:], recording.starts]))
+    legs = np.column_stack([starts, np.append(starts[1:], len(along))])
+    unfolded, way = _unfolded(game, axes[1], limits, starts)
+    if not folds(log):
+        starts = np.union1d(starts, _sound_bounces(log))
     sizes = np.diff(starts, append=len(along))
-    unfolded = _unfolded(game, axes[1], limits, starts)
 
     # Time passes while the ball rests or pauses, but not in a repeated row.
     ticks = np.zeros(len(along))
@@ -95,10 +108,12 @@ def view_of(log: LogAnalysis, ball: int = 0, across: int | None = None) -> View:
     anchor = np.clip(track.sample[contacts.last[launch]], starts, starts + sizes - 1)
     since = clock - np.repeat(clock[anchor], sizes)
     # A bounce between the start of a leg and its first flight has mirrored that flight already.
-    mirrored = np.where(np.isclose(unfolded[anchor], height[anchor]), 1, -1)
-    velocity = contacts.out.value[list(axes)][:, launch] * [np.ones_like(mirrored), mirrored]
+    mirrored = np.array([np.ones(len(anchor)), way[anchor]])
+    velocity = contacts.out.value[list(axes)][:, launch] * mirrored
     # A ball that speeds up along its way does so through every tile.
-    gain = game.flights.usual[list(axes), None] * (game.flights.motion == "speeding up") * np.sign(velocity)
+    gain = game.flights.usual[list(axes), None] * (
+        mirrored if game.flights.motion == "gravity" else np.sign(velocity)
+    )
     ideal_along, ideal_unfolded = (
         np.repeat(values[anchor], sizes)
         + (np.repeat(pace, sizes) + np.repeat(more / 2, sizes) * since) * since
@@ -110,14 +125,67 @@ def view_of(log: LogAnalysis, ball: int = 0, across: int | None = None) -> View:
         off = np.append(0, (expected - messages.position[1, 1:]) * messages.astray)
         ideal_unfolded += np.repeat(off, np.diff(messages.starts, append=len(along)))
     ideal_along = ideal_along.clip(along.min(), along.max())
-    ideal_across = fold(ideal_unfolded, *tile)
+    ideal_across = _shown(ideal_unfolded, limits, tile)
     distance = np.hypot(along - ideal_along, height - ideal_across)
 
-    own = recording.balls[ball]
-    legs = np.column_stack([starts, starts + sizes])[(starts >= own.start) & (starts < own.stop)] - own.start
-    logged = track.time[own], recording.lines[own], along[own], height[own]
-    ideal = ideal_along[own], ideal_across[own], ideal_unfolded[own], distance[own]
-    return View(own, axes, limits, tile, *logged, legs, unfolded[own], *ideal)
+    def view(own: slice) -> View:
+        first, stop = np.searchsorted(legs[:, 0], [own.start, own.stop])
+        logged = track.time[own], recording.lines[own], along[own], height[own]
+        ideal = ideal_along[own], ideal_across[own], ideal_unfolded[own], distance[own]
+        return View(own, axes, limits, tile, *logged, legs[first:stop] - own.start, unfolded[own], *ideal)
+
+    return tuple(map(view, recording.balls))
+
+
+def folds(log: LogAnalysis) -> bool:
+    """Whether a flight from paddle to paddle is one line, mirrored at each wall."""
+    mirrors = all(walls.keeps == (1, 1) for walls in log.game.arena.walls)
+    return log.fits and mirrors and log.game.flights.motion in ("straight", "speeding up")
+
+
+def speeds(game: Game) -> Floats:
+    """(n,) units a second with which the ball came to each sample. NaN where it was put there."""
+    track, contacts = game.track, game.contacts
+    pace = np.append(np.nan, np.where(track.cut, np.nan, track.length / track.ticks / track.tick))
+    pace[contacts.landing[(game.arena.touch == Touch.SERVE) & (contacts.jump > 0)]] = np.nan
+    rows = np.arange(len(track.time))
+    point = np.searchsorted(track.sample, rows, side="right") - 1
+    # One repeat is a row that was logged twice, and more are a ball at rest.
+    return np.where(rows - track.sample[point] < 2 * track.hold, pace[point], 0.0)
+
+
+def velocity_at(game: Game, sample: int) -> Floats:
+    """(axes,) units a second with which the ball flies on from a sample of `game.track.recording`."""
+    track, contacts = game.track, game.contacts
+    point = int(np.searchsorted(track.sample, sample, side="right")) - 1
+    # At the log's last contact, the flight before it is all that there is to go by.
+    flight = min(int(contacts.at(np.array([point]))[0]), len(contacts.first) - 2)
+    if flight < 0:
+        return np.zeros(len(track.points))
+    start, stop = int(contacts.last[flight]), int(contacts.first[flight + 1])
+    point = min(max(point, start), stop)
+    first, last = max(start, point - _CHORD), min(stop, point + _CHORD)
+    seconds = (track.clock[last] - track.clock[first]) * track.tick
+    velocity: Floats = (track.points[:, last] - track.points[:, first]) / (seconds or np.inf)
+    return velocity
+
+
+def _shown(unfolded: Floats, limits: Ends, tile: tuple[float, float]) -> Floats:
+    low, high = limits
+    if low is None:
+        return unfolded if high is None else high - np.abs(high - unfolded)
+    return low + np.abs(unfolded - low) if high is None else fold(unfolded, *tile)
+
+
+def _sound_bounces(log: LogAnalysis) -> Indices:
+    """The sample from which the ball leaves each wall bounce at which nothing was found."""
+    track, contacts = log.game.track, log.game.contacts
+    faults = [track.recording.starts[found.ball] + found.sample for found in log.findings]
+    points = np.searchsorted(track.sample, np.array(faults, np.intp), side="right")
+    sound = log.game.arena.touch == Touch.WALL
+    sound[contacts.at(points)] = False
+    samples: Indices = track.sample[contacts.last[sound]]
+    return samples
 
 
 def _after_turn(game: Game, axis: int) -> Indices:
@@ -128,8 +196,11 @@ def _after_turn(game: Game, axis: int) -> Indices:
     return first
 
 
-def _unfolded(game: Game, axis: int, limits: Ends, starts: Indices) -> Floats:
-    """Each bounce mirrors the rest of its leg in the wall that it was off, so the other need not be known."""
+def _unfolded(game: Game, axis: int, limits: Ends, starts: Indices) -> tuple[Floats, Floats]:
+    """Each sample's height, and -1 where it is mirrored.
+
+    Each bounce mirrors the rest of its leg in the wall that it was off, so the other need not be known.
+    """
     track, contacts = game.track, game.contacts
     wall = np.full(len(contacts.first), np.nan)
     for end, limit in enumerate(limits):
@@ -145,5 +216,5 @@ def _unfolded(game: Game, axis: int, limits: Ends, starts: Indices) -> Floats:
     shift = np.cumsum(-2 * way * walls[order])
     height = track.recording.position[axis]
     sizes = np.diff(edges[order], append=len(height))
-    unfolded: Floats = np.repeat(shift - shift[leg_start], sizes) + np.repeat(way, sizes) * height
-    return unfolded
+    way = np.repeat(way, sizes)
+    return np.repeat(shift - shift[leg_start], sizes) + way * height, way
