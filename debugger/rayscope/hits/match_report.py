@@ -55,6 +55,7 @@ def match_report(
     direction: Vec3 | None = None,
     all_clips: bool = False,
     progress: Progress = unwatched,
+    frames: int = _FRAMES_IN_ALL,
 ) -> MatchReport:
     """Without a direction, the mean of the level ones. Without a clip that plays, of the body's own pose."""
     character = body.character
@@ -63,7 +64,7 @@ def match_report(
         level_directions(character.rig) if direction is None else Ray.of((0, 0, 0), direction).direction[None]
     )
     clips = character.rig.clips if all_clips else ()
-    most = min(max(_FRAMES_IN_ALL // (len(clips) or 1), _LEAST_FRAMES), MOST_FRAMES_MATCHED)
+    most = min(max(frames // (len(clips) or 1), _LEAST_FRAMES), MOST_FRAMES_MATCHED)
     means, reports, unchecked = [], [], []
     for place, clip in enumerate(clips):
         own_progress = part_of(progress, place / len(clips), (place + 1) / len(clips))

@@ -53,7 +53,7 @@ class Case:
 
     def files(self, path: Path) -> dict[Path, bytes]:
         """The logs, and last the scene at `path`, which expects the case's findings."""
-        endings = ("_server", "_client") if self.logs[1:] else ("",)
+        endings = ("_server", "_client") if self.logs[1:] else ("_slice",)
         logs = [path.with_name(f"{path.stem}{ending}.csv") for ending in endings]
         found, comparison = self.finding, self.analysis.comparison
         expect = {"findings": [{"kind": each.kind, "line": each.line} for each in self.analysis.findings]}

@@ -25,8 +25,12 @@ class Rows:
     values: Floats
     """(n, names): NaN where the log has no number, and infinite for a position that is not finite."""
 
-    def texts(self) -> list[list[str]]:
-        return [[_text(value) for value in row] for row in self.values.tolist()]
+    def texts(self, decimals: int | None = None) -> list[list[str]]:
+        """Without `decimals`, each reads back as the very same number."""
+        rows = self.values.tolist()
+        return [
+            [_text(value if decimals is None else round(value, decimals)) for value in row] for row in rows
+        ]
 
     def csv(self) -> str:
         """Row i is on line i + 2. The last column leads back to the whole log."""
@@ -46,7 +50,7 @@ def rows_between(recording: Recording, first: int, last: int, ball: int | None =
     if ball is not None:
         wanted &= owner == ball
     elif recording.starts[1:]:
-        columns[BALL_ID] = owner + 1.0
+        columns[BALL_ID] = owner.astype(float) + 1
     lines, values = [recording.lines[wanted]], [np.column_stack([each[wanted] for each in columns.values()])]
     position = [f"ball_{letter}" for letter in recording.fields.axes]
     for sample, start, stop in recording.lost:
