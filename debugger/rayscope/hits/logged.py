@@ -19,6 +19,7 @@ from rayscope.hits.targets import Cast, target_places, targets
 from rayscope.hits.trace import Trace, traces
 from rayscope.hits.zone import Zone, ZoneType
 from rayscope.progress import Progress, unwatched
+from rayscope.rig.captured import BonePoses, captured_clip
 from rayscope.rig.clip import Clip, Moment
 from rayscope.values import counted, figure
 
@@ -41,6 +42,8 @@ class LoggedShot:
     """What the game hit: an index, the name of a bone, zone or type, or `MISS`. None: it did not say."""
     damage: float | None = None
     clip: str | None = None
+    bones: BonePoses | None = None
+    """The pose itself, which goes before a clip."""
 
     @property
     def said(self) -> str:
@@ -131,7 +134,8 @@ def compare_shots(
 
     A named zone agrees when the damage rule counts it: any that pays under `sum`, the nearest under `first`.
     """
-    moments = [_moment(character, clip, time, shot) for shot in shots]
+    sent, doubts = _sent_poses(character, shots)
+    moments = [next(sent) if shot.bones else moment_of(character, clip, time, shot) for shot in shots]
     readings = {squared: replace(character, squared_radius=squared).body() for squared in (False, True)}
     aims = {
         (test, squared): targets(body, replace(options, test=test))
@@ -171,7 +175,7 @@ def compare_shots(
         tuple(rows),
         int(np.count_nonzero(claims.made)),
         tuple(Agreement(*setting, count) for setting, count in agreeing.items()),
-        (*claims.warnings, *_clamped(rows)),
+        (*claims.warnings, *doubts, *_clamped(rows)),
     )
 
 
@@ -197,6 +201,7 @@ def _clamped(rows: Iterable[ComparedShot]) -> list[str]:
         row.shot.line
         for row in rows
         if row.clip
+        and not row.shot.bones
         and row.shot.frame is None
         and row.shot.time is not None
         and abs(row.shot.time - row.time) > 1 / row.clip.rate
@@ -205,7 +210,29 @@ def _clamped(rows: Iterable[ComparedShot]) -> list[str]:
     return [located(cause, line=min(lines))] if lines else []
 
 
-def _moment(character: Character, clip: Clip | None, time: float, shot: LoggedShot) -> Moment:
+def _sent_poses(character: Character, shots: Sequence[LoggedShot]) -> tuple[Iterator[Moment], list[str]]:
+    """Of the shots that bring their bones, each as a frame of one clip; and warnings."""
+    posed = [(shot.line, shot.bones) for shot in shots if shot.bones]
+    if not posed:
+        return iter(()), []
+    rig, warnings = character.rig, []
+    carrying = {anchor.bone for anchor in character.anchors.values() if anchor}
+    for names, line in {bones.names: line for line, bones in reversed(posed)}.items():
+        known = [rig.bone(name) for name in names]
+        unknown = [name for name, bone in zip(names, known, strict=True) if bone is None]
+        missing = [rig.skeleton.names[bone] for bone in sorted(carrying.difference(known))]
+        if unknown:
+            cause = f'the rig lacks {counted(len(unknown), "bone")} of the pose, such as "{unknown[0]}"'
+            warnings.append(located(cause + suggestion(unknown[0], rig.skeleton.bones), line=line))
+        if missing:
+            cause = f'the pose lacks {counted(len(missing), "bone")} with a zone, such as "{missing[0]}"'
+            warnings.append(located(f"{cause}; each rests on its parent", line=line))
+    clip = captured_clip(rig, [bones for _, bones in posed])
+    return ((clip, clip.time_of(frame)) for frame in range(len(posed))), warnings[:_MOST_WARNINGS]
+
+
+def moment_of(character: Character, clip: Clip | None, time: float, shot: LoggedShot) -> Moment:
+    """Of a shot that brings no bones. Raises InputError if it names a pose that the rig does not have."""
     try:
         if shot.clip:
             clip, time = character.rig.clip(shot.clip), 0.0

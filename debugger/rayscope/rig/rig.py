@@ -22,6 +22,9 @@ from rayscope.rig.skeleton import Axis, Skeleton, axis_vector
 from rayscope.rig.stance import facing, neutral, standing_axis, usual_facing
 from rayscope.values import Vec3
 
+_PASSING_CLIPS = 16
+"""Kept bound to the skeleton besides its own, such as blends and the poses that a game sends."""
+
 
 @dataclass(frozen=True)
 class Socket:
@@ -154,7 +157,7 @@ class Rig:
         local = self.playing(clip).locals(times) if clip else np.tile(skeleton.rest, (len(times), 1, 1, 1))
         for bone, turn in self._hand_turns:
             local[:, bone] = local[:, bone] @ turn
-        nodes = self._placement @ skeleton.in_world(local)
+        nodes = self.placement @ skeleton.in_world(local)
         world = nodes[:, : len(skeleton.bones), :3]
         points = floats([(*point, 1.0) for _, point in skeleton.tips]).reshape(-1, 4, 1)
         tips = (world[:, [bone for bone, _ in skeleton.tips]] @ points)[..., 0]
@@ -162,6 +165,8 @@ class Rig:
 
     def playing(self, clip: Clip) -> Playing:
         if clip not in self._playing:
+            if len(self._playing) > len(self.clips) + _PASSING_CLIPS:
+                self._playing.clear()
             self._playing[clip] = Playing(clip, self.skeleton)
         return self._playing[clip]
 
@@ -174,7 +179,8 @@ class Rig:
         return {name.casefold(): target for name, target in self.bone_map.items()}
 
     @cached_property
-    def _placement(self) -> Floats:
+    def placement(self) -> Floats:
+        """(4, 4): the skeleton's space → the world."""
         shift = self.actor_axes @ self.shift if any(self.shift) else 0.0
         return affine(floats(self.position) + shift, self.turn, [self.scale] * 3)
 

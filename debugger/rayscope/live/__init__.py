@@ -1,0 +1,1 @@
+"""A game that is running: its lines as they arrive, and findings as they happen."""
