@@ -107,6 +107,7 @@ def test_plain_boxes_on_numbered_bones_have_their_hit_groups():
     groups = {names[numbered.find(zone.bone)]: new_group(character, zone) for zone in fitted.zones}
     bones = ("Head", "Chest", "Hips", "LeftHand", "RightUpperArm", "LeftFoot", "RightLowerLeg")
     assert [groups[bone] for bone in bones] == [1, 2, 3, 4, 5, 6, 7]
+    assert fitted.report.rests_on[-1].endswith(f"that Bone{names.index('Head'):02} is the head")
 
 
 def test_refitting_mends_the_chosen_zones_and_keeps_what_they_mean():
@@ -220,6 +221,15 @@ def test_with_few_zones_the_trunk_the_head_and_the_limbs_roots_keep_theirs(most,
         *parts.split()
     }
     assert sorted(bone for each in found for side in each.sides for bone in side.bones) == list(range(20))
+
+
+def test_a_nameless_body_keeps_its_zone_however_many_legs_it_has():
+    joints = {"root": ("", (0, 0, 0))}
+    for pair, (side, y) in product("abcd", (("L", 1), ("R", -1))):
+        joints[f"thigh_{pair}.{side}"] = "root", (ord(pair) - 98, y, 4)
+        joints[f"shin_{pair}.{side}"] = f"thigh_{pair}.{side}", (ord(pair) - 98, 4 * y, 0)
+    found = segments(Rig(skeleton=jointed(joints), up="z"), np.array([0.68, *[0.02] * 16]), 9)
+    assert [each.part for each in found if 0 in each.bones] == ["spine"]
 
 
 def test_any_skeleton_is_cut_into_segments_that_hold_all_of_its_surface():

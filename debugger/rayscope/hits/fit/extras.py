@@ -7,14 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from rayscope.geometry.transforms import Floats, Indices
+from rayscope.hits.fit.fitter import FEWEST_POINTS
 from rayscope.hits.fit.layout import Layout, Piece
 from rayscope.hits.fit.mounts import Mount
 from rayscope.hits.fit.search import ROUGH, Block
 from rayscope.hits.zone import Limits
 from rayscope.progress import Progress
 
-_LEAST_GAIN = 0.0025
-"""Of the silhouette: what one more zone must add to be worth a designer's attention."""
+_OVERLAPS, _LEAST_GAINS = (0.85, 0.9), (0.0015, 0.004)
+"""The share of the silhouette that one more zone must add to be worth having. A poor fit asks less."""
 _PATCHES, _SPLITS = 4, 2
 """How many of each are tried in a round."""
 _BONES_SEARCHED = 10
@@ -51,13 +52,44 @@ def add_extras(
             changes.append(_Change((layout.score - before) / len(new[0].mounts), old, new))
             layout.lift(*new)
             layout.lay(*old)
-        least = max([_LEAST_GAIN, *(change.gain / 3 for change in changes)])
+        least = max([_least_gain(layout), *(change.gain / 3 for change in changes)])
         for gain, old, new in sorted(changes, key=lambda change: -change.gain):
             if gain >= least and layout.count + len(new[0].mounts) <= most and {*old} <= {*layout.pieces}:
                 layout.lift(*old)
                 layout.lay(*new)
         if most - layout.count in (0, room):
             return
+
+
+def drop_spares(layout: Layout, progress: Progress) -> None:
+    """Takes away each zone whose neighbour in its segment can do its work nearly as well, smallest first."""
+    least, left = _least_gain(layout), sorted(layout.pieces, key=lambda each: each.rays)
+    for done in range(len(left)):
+        progress(done / len(left))
+        spare, before = left[done], layout.score
+        others = [each for each in layout.pieces if each is not spare and each.segments == spare.segments]
+        if not others:
+            continue
+        host = _nearest(layout, spare, others)
+        layout.lift(spare, host)
+        points, blocks = layout.surface(host.mounts[0]), [host.solid.block]
+        if len(points) >= FEWEST_POINTS:
+            blocks += layout.guessed(host.mounts, host.limits, points)[1]
+        layout.lay(grown := layout.nudged(layout.reshaped(host, blocks)))
+        if before - layout.score < least * len(spare.mounts):
+            left[left.index(host)] = grown
+        else:
+            layout.lift(grown)
+            layout.lay(host, spare)
+
+
+def _least_gain(layout: Layout) -> float:
+    return float(np.interp(layout.overlap, _OVERLAPS, _LEAST_GAINS))
+
+
+def _nearest(layout: Layout, piece: Piece, others: list[Piece]) -> Piece:
+    """The one that shares the most rays with it."""
+    return max(others, key=lambda each: np.count_nonzero(layout.among(piece.met[0], each.met)))
 
 
 def _bare_patches(layout: Layout, mounts_on: MountsOn, room: int) -> list[tuple[tuple[Mount, ...], Floats]]:
@@ -86,11 +118,11 @@ def _patched(
 ) -> tuple[list[Piece], list[Piece]]:
     """Lays a piece on the points, and lets the nearest zone draw back. Gives the old and the new."""
     added = layout.nudged(layout.reshaped(*layout.guessed(mounts, limits, points)), ROUGH[1:])
-    hosts = [each for each in layout.pieces if mounts[0].segment in (mount.segment for mount in each.mounts)]
+    hosts = [each for each in layout.pieces if mounts[0].segment in each.segments]
     layout.lay(added)
     if not hosts:
         return [], [added]
-    host = max(hosts, key=lambda each: np.count_nonzero(layout.among(added.met[0], each.met)))
+    host = _nearest(layout, added, hosts)
     layout.lift(host)
     layout.lay(smaller := layout.nudged(host))
     return [host], [added, smaller]

@@ -6,7 +6,7 @@ from rayscope.errors import InputError
 from rayscope.geometry.transforms import Indices
 from rayscope.hits.character import Character
 from rayscope.hits.fit.builds import BUILDS, usual_multiplier
-from rayscope.hits.fit.extras import add_extras
+from rayscope.hits.fit.extras import add_extras, drop_spares
 from rayscope.hits.fit.fitter import Fitter
 from rayscope.hits.fit.layout import Piece
 from rayscope.hits.fit.mounts import Mount
@@ -68,7 +68,9 @@ def fit_to_mesh(
     fit.sweep(lambda piece: layout.reshaped(piece, guesses[piece]), part_of(progress, 0.2, 0.4))
     fit.sweep(layout.nudged, part_of(progress, 0.4, 0.45))
     if layout.count < most:
-        add_extras(layout, mounts_on, limits, most, not pays_each, part_of(progress, 0.45, 0.75))
+        add_extras(layout, mounts_on, limits, most, not pays_each, part_of(progress, 0.45, 0.65))
+        fit.sweep(layout.nudged, part_of(progress, 0.65, 0.7))
+        drop_spares(layout, part_of(progress, 0.7, 0.75))
     fit.polish(part_of(progress, 0.75, 1))
 
     def place(piece: Piece) -> tuple[int, int, int]:

@@ -50,6 +50,10 @@ class Piece:
         """How many it meets on one side."""
         return len(self.met[0])
 
+    @property
+    def segments(self) -> set[int]:
+        return {mount.segment for mount in self.mounts}
+
     def with_solid(self, solid: Solid) -> "Piece":
         return Piece(self.mounts, self.limits, solid)
 
@@ -77,6 +81,13 @@ class Layout:
     @property
     def count(self) -> int:
         return sum(len(piece.mounts) for piece in self.pieces)
+
+    @property
+    def overlap(self) -> float:
+        """As `match` gives it, over the views."""
+        covered, on_mesh = (each.reshape(COUNT, -1) for each in (self.covers > 0, self._values > 0))
+        both, either = (each.sum(axis=1) @ self._weights for each in (covered & on_mesh, covered | on_mesh))
+        return float(both / (either or 1.0))
 
     def lay(self, *pieces: Piece) -> None:
         for piece in pieces:

@@ -7,6 +7,7 @@ from rayscope.hits.fit.poses import Poses
 from rayscope.hits.match import LEVEL_DIRECTIONS, Areas, Score, level_directions, mean_match, shown_mesh
 from rayscope.hits.options import TraceOptions
 from rayscope.progress import Progress
+from rayscope.rig.anatomy import anatomy
 from rayscope.values import counted
 
 _SIZE = 192
@@ -56,4 +57,7 @@ def measured(character: Character, poses: Poses, progress: Progress) -> FitRepor
         f"a fit to the reference pose {f'and {frames}' if poses.clips else 'alone, as no clip plays'}",
         f"level shots at the {counted(len(mesh.faces), 'triangle')} that are shown",
     ]
+    body = anatomy(character.rig.skeleton)
+    if "head" in body.parts and body.tree.named_parts[head := body.parts.index("head")] != "head":
+        rests_on.append(f"a guess from the skeleton's build that {body.tree.names[head]} is the head")
     return FitReport(mean.body, mean.head, len(poses.judged), rests_on)

@@ -143,12 +143,14 @@ class _Cuts:
     def _type(self, lead: int) -> ZoneType | None:
         return PART_TYPES[part] if (part := self.parts[lead]) else None
 
+    def _is_trunk(self, lead: int) -> bool:
+        return self._is_central(lead) and self._type(lead) in ("torso", None)
+
     def join_down_to(self, most: int) -> None:
         needs = {lead: self._need(lead) for lead in self.members}
         while len(needs) > 1:
             # However small it is, and however few zones there may be, the trunk keeps one.
-            trunk = [each for each in needs if self._type(each) == "torso" and self._is_central(each)]
-            bulk = max(trunk, key=self.sums.__getitem__, default=None)
+            bulk = max(filter(self._is_trunk, needs), key=self.sums.__getitem__, default=None)
             others = [each for each in needs if each != bulk]
             lead = min(others, key=needs.__getitem__)
             if needs[lead] >= 1:
