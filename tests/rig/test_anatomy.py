@@ -62,6 +62,59 @@ def test_a_beast_without_names_has_its_left_by_its_head(degrees):
     assert list(sides) == [{1: "left", 0: None, -1: "right"}[y] for y in world[:, 1, 3]]
 
 
+def numbered(joints):
+    """The anatomy of these joints under names that say nothing, as name → (part, twin)."""
+    names = list(joints)
+    blank = tuple(name if name == "Dummy" else f"Bone{at:02}" for at, name in enumerate(names))
+    found = anatomy(replace(jointed(joints), names=blank, up="z"))
+    return {
+        name: (part, twin and names[twin])
+        for name, part, twin in zip(names, found.parts, found.twins, strict=True)
+    }
+
+
+def chain(name, parent, *places):
+    return {f"{name}{at}": (f"{name}{at - 1}" if at else parent, place) for at, place in enumerate(places)}
+
+
+def test_a_beast_under_a_dummy_with_a_tail_as_long_as_a_leg_that_lacks_its_tip():
+    joints = {"Dummy": ("", (0, 0, 0)), "hips": ("Dummy", (0, 0, 30))}
+    joints |= chain("tail", "hips", (-9, 0, 30), (-17, 0, 33), (-25, 0, 36), (-33, 0, 39))
+    joints |= chain("left", "hips", (0, 9, 30), (0, 14, 30), (0, 14, 18), (0, 14, 9), (0, 14, 0))
+    joints |= chain("right", "hips", (0, -9, 30), (0, -14, 30), (0, -14, 18), (0, -14, 9))
+    joints |= chain("back", "hips", (5, 0, 45), (12, 0, 45))
+    joints |= chain("neck", "back0", (12, 0, 55), (22, 0, 58))
+    for name, y in (("arm", 1), ("other arm", -1)):
+        joints |= chain(name, "back1", (12, 6 * y, 45), (22, 8 * y, 40), (32, 8 * y, 40))
+    found = numbered(joints)
+    assert [found[name] for name in ("tail1", "left1", "right1", "arm0", "neck1")] == [
+        ("tail", None),
+        ("thigh", "right1"),
+        ("thigh", "left1"),
+        ("upper_arm", "other arm0"),
+        ("head", None),
+    ]
+
+
+def test_a_bone_of_no_length_on_one_side_does_not_shift_the_twins():
+    joints = {"body": ("", (0, 0, 9))} | chain("left", "body", (0, 3, 9), (0, 3, 9), (0, 4, 5), (0, 3, 0))
+    found = numbered(joints | chain("right", "body", (0, -3, 9), (0, -4, 5), (0, -3, 0)))
+    assert [found[f"right{at}"][1] for at in range(3)] == ["left1", "left2", "left3"]
+
+
+@pytest.mark.parametrize("palms", [("PalmR.{}", "PalmP.{}"), ("Palm1{}_{}", "Palm2{}_{}")])
+def test_of_several_palms_twins_take_the_same_for_the_hand(palms):
+    joints = {"Chest": ("", (0, 0, 50))}
+    for side, y in (("L", 1), ("R", -1)):
+        joints[f"UpperArm.{side}"] = "Chest", (0, 8 * y, 50)
+        joints[f"LowerArm.{side}"] = f"UpperArm.{side}", (0, 18 * y, 50)
+        for palm, longer in zip(palms, (y, -y), strict=True):
+            joints[palm.format(side, len(joints))] = f"LowerArm.{side}", (0, 28 * y + y * longer / 100, 50)
+    found = anatomy(jointed(joints))
+    assert (found.twins[3:5], found.sides[3:5]) == ((7, 8), ("left", "left"))
+    assert found.parts[3:5] == found.parts[7:9] in (("hand", None), (None, "hand"))
+
+
 def test_helpers_and_fingers_are_not_major():
     skeleton = jointed(
         {

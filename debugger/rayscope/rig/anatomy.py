@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -62,10 +62,14 @@ def anatomy(skeleton: Skeleton) -> Anatomy:
         sided[bone] = (
             bool(tree.named_sides[bone]) or twins[bone] is not None or (parent >= 0 and sided[parent])
         )
-    limbs = _limbs(tree, sided, up, extent)
+    limbs = _limbs(tree, twins, sided, up, extent)
     found = _trunk_parts(tree, limbs, sided, up, extent)
+    mirrored: dict[int | None, list[int]] = {}
     for family, chain in limbs:
-        found |= _limb_parts(tree, family, chain)
+        # Of several palms or toes that are about as long, twins follow the same one.
+        opposite = mirrored.get(chain[0], [])
+        found |= _limb_parts(tree, family, opposite if len(opposite) == len(chain) else chain)
+        mirrored[twins[chain[0]]] = [twin for bone in chain if (twin := twins[bone]) is not None]
     found |= dict.fromkeys(_loose_feet(tree, limbs, found), "foot")
     if not found:
         # Neither names nor twins: a snake, a turret. All of it is body.
@@ -88,7 +92,7 @@ def major_bones(skeleton: Skeleton) -> NDArray[np.bool_]:
     return major if major.any() else ~major
 
 
-def _limbs(tree: Tree, sided: list[bool], up: Floats, extent: float) -> list[Limb]:
+def _limbs(tree: Tree, twins: list[int | None], sided: list[bool], up: Floats, extent: float) -> list[Limb]:
     roots = [
         bone
         for bone in tree.order
@@ -117,6 +121,7 @@ def _limbs(tree: Tree, sided: list[bool], up: Floats, extent: float) -> list[Lim
         floor = min(tree.positions[chain[-1]] @ up for chain in [*unnamed, *(chain for _, chain in limbs)])
         standing = [chain for chain in unnamed if tree.positions[chain[-1]] @ up <= floor + ON_FLOOR * extent]
         depths = {chain[0]: len(list(tree.lineage(chain[0]))) for chain in standing}
+        depths |= {twin: depth for root, depth in depths.items() if (twin := twins[root]) is not None}
         hind = min(depths.values(), default=0)
         limbs += [(LEG if depths.get(chain[0]) == hind else ARM, chain) for chain in unnamed]
     return limbs
@@ -174,7 +179,7 @@ def _trunk_parts(
     on_neck = (bone for bone in heads if tree.named_parts[tree.parents[bone]] == "neck")
     head = next(on_neck, heads[0] if heads else None)
     if head is None and (shoulders or hips):
-        head = _unnamed_head(tree, (shoulders or hips)[0], sided, up)
+        head = _unnamed_head(tree, (shoulders or hips)[0], hips, sided, up)
     named = [bone for bone in central if tree.named_parts[bone] in TRUNK and tree.limbs_from(bone)]
     lines = [
         list(tree.lineage(bone)) for bone in {*hips, *shoulders, *named, *([] if head is None else [head])}
@@ -208,9 +213,16 @@ def _trunk_parts(
     return found
 
 
-def _unnamed_head(tree: Tree, start: int, sided: list[bool], up: Floats) -> int | None:
-    """Along the highest chain that leaves the shoulders: where a face branches off, or else near its end."""
-    necks = [bone for bone in tree.limbs_from(start) if not sided[bone] and tree.named_parts[bone] != "tail"]
+def _unnamed_head(tree: Tree, start: int, hips: list[int], sided: list[bool], up: Floats) -> int | None:
+    """Along the highest chain that leaves the shoulders: where a face branches off, or else near its end.
+
+    The neck may leave the back before the shoulders do, but what leaves the hips is a tail.
+    """
+    back = list(tree.lineage(start))
+    necks: list[int] = []
+    for fork in [start, *takewhile(lambda bone: bone not in hips, back[1:] if start not in hips else [])]:
+        branches = (bone for bone in tree.limbs_from(fork) if not sided[bone] and bone not in back)
+        necks = necks or [bone for bone in branches if tree.named_parts[bone] != "tail"]
     if not necks:
         return None
     chain = max(map(tree.chain, necks), key=lambda line: float(tree.positions[line[-1]] @ up))

@@ -57,7 +57,9 @@ def words(name: str) -> list[str]:
 
 
 def side_of(name: str) -> Side | None:
-    return next((_SIDES[word] for word in words(name) if word in _SIDES), None)
+    """Blender's ending goes before any other word: `PalmR.L` is the left ring finger's palm."""
+    found = [name[-1].lower()] if name.endswith((".L", ".R")) else words(name)
+    return next((_SIDES[word] for word in found if word in _SIDES), None)
 
 
 def unsided(name: str) -> str:

@@ -14,6 +14,8 @@ ALIKE = 0.15
 """The share by which the lengths of twins may differ, where no name says that they are twins."""
 _SAME_PLACE = 1e-3
 """Of the length of a chain."""
+_FEWEST_STEPS = 3
+"""Of chains that end differently: so many must agree for them to be twins."""
 _MOST_COMPARED = 48
 """Siblings that are compared each with each. The longest go first."""
 
@@ -42,11 +44,17 @@ class Tree:
             self.leads_to_part[bone] |= any(self.leads_to_part[child] for child in self.children[bone])
         self.helper = [is_detail(name) for name in self.names]
         """Its name says that it is no part of the body, though parts may hang from it."""
+        held = [1] * (len(self.names) + 1)
+        for bone in reversed(self.order):
+            held[self.parents[bone]] += held[bone]
+        # Where no name tells of a part, the body is what most bones hang from, even if that is a dummy.
+        has_names = any(self.leads_to_part)
+        bears_body = self.leads_to_part if has_names else [2 * count > len(self.names) for count in held]
         self.detail = [False] * len(self.names)
         """It is a helper or hangs from one, and no part hangs from it."""
         for bone in self.order:
             under = self.parents[bone] >= 0 and self.detail[self.parents[bone]]
-            self.detail[bone] = under or (self.helper[bone] and not self.leads_to_part[bone])
+            self.detail[bone] = under or (self.helper[bone] and not bears_body[bone])
         self.reach = [0.0] * len(self.names)
         """The longest way down from each bone, details aside."""
         for bone in reversed(self.order):
@@ -76,10 +84,15 @@ class Tree:
             line.append(max(below, key=self._importance))
         return line
 
-    def joints_below(self, bone: int) -> int:
-        """Along its chain. Bones that start at one place are one joint."""
-        steps = pairwise(self.chain(bone))
-        return sum(self.distance(*step) > _SAME_PLACE * self.reach[bone] for step in steps)
+    def steps_below(self, bone: int) -> list[float]:
+        """The lengths along its chain. Bones that start at one place are one joint."""
+        lengths = (self.distance(*step) for step in pairwise(self.chain(bone)))
+        return [length for length in lengths if length > _SAME_PLACE * self.reach[bone]]
+
+    def is_stub(self, bone: int) -> bool:
+        """Its only child starts where it does."""
+        below = self.limbs_from(bone)
+        return len(below) == 1 and self.distance(bone, below[0]) < _SAME_PLACE * self.reach[bone]
 
     def _importance(self, bone: int) -> tuple[bool, float]:
         return self.leads_to_part[bone], self.distance(self.parents[bone], bone) + self.reach[bone]
@@ -102,8 +115,11 @@ def find_twins(tree: Tree) -> list[int | None]:
         )
         pairs = product(*(bones[:_MOST_COMPARED] for bones in left_over))
         costs = ((_unlikeness(tree, first, second, under_twins), first, second) for first, second in pairs)
-        for _, first, second in sorted(each for each in costs if each[0] < np.inf):
-            if twins[first] is None and twins[second] is None:
+        taken = set[int]()
+        for _, *pair in sorted(each for each in costs if each[0] < np.inf):
+            if taken.isdisjoint(pair):
+                taken.update(pair)
+                first, second = _level(tree, *pair)
                 twins[first], twins[second] = second, first
 
     for bone in (-1, *tree.order):
@@ -141,8 +157,10 @@ def _unlikeness(tree: Tree, first: int, second: int, under_twins: bool) -> float
     )
     difference = float(np.abs(one - other).sum() / (max(one.sum(), other.sum()) or 1.0))
     same_stem = len({re.sub(r"\d", "", unsided(tree.names[bone])) for bone in (first, second)}) == 1
+    # Some exporters end every name with the node's own number.
+    same_name = len({unsided(re.sub(r"_\d+$", "", tree.names[bone])) for bone in (first, second)}) == 1
     if under_twins or None not in sides:
-        return difference + (not same_stem) if same_stem or difference < ALIKE else np.inf
+        return difference + (not same_stem) + (not same_name) if same_stem or difference < ALIKE else np.inf
     on_centre = {tree.named_parts[first], tree.named_parts[second]} & {
         "pelvis",
         "spine",
@@ -151,5 +169,22 @@ def _unlikeness(tree: Tree, first: int, second: int, under_twins: bool) -> float
         "head",
         "tail",
     }
-    same_build = tree.joints_below(first) == tree.joints_below(second) and tree.reach[first] > 0
-    return difference if same_build and difference < ALIKE and not on_centre else np.inf
+    return np.inf if on_centre or not tree.reach[first] else _unlike_build(tree, first, second, difference)
+
+
+def _unlike_build(tree: Tree, first: int, second: int, in_length: float) -> float:
+    """Joint by joint, since a tail may be as long as a leg. One of two long chains may lack its last."""
+    short, long = sorted((tree.steps_below(bone) for bone in (first, second)), key=len)
+    in_joints = float(np.abs(np.subtract(short, long[: len(short)])).sum()) / (sum(short) or 1.0)
+    if len(short) == len(long):
+        return in_length + in_joints if in_length < ALIKE else np.inf
+    is_cut_short = len(long) - 1 == len(short) >= _FEWEST_STEPS and in_joints < ALIKE / 3
+    return 3 * in_joints if is_cut_short else np.inf
+
+
+def _level(tree: Tree, first: int, second: int) -> tuple[int, int]:
+    """Where only one of two nameless chains starts with a bone of no length, the twin is the next."""
+    stubs = [tree.is_stub(bone) and not tree.named_sides[bone] for bone in (first, second)]
+    if stubs[0] == stubs[1] or len(tree.chain(first)) == len(tree.chain(second)):
+        return first, second
+    return tree.chain(first)[stubs[0]], tree.chain(second)[stubs[1]]
