@@ -21,6 +21,7 @@ SAMPLES = {
         "infinite": "Infinite flight",
         "rally": "Rally",
         "lag": "Lag",
+        "late_ball": "I hit it, but the server says I missed",
         "faulty_log": "Faulty log",
     },
 }

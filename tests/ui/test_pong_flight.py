@@ -42,7 +42,7 @@ def test_both_views_show_the_flight_and_one_instant(window):
     assert text_of(window, "pong_outcome") == "Meets the right paddle's axis"
     assert "3.162 s and 2 bounces" in text_of(window, "pong_result")
     assert shows(window, "unfolded", (330, 540), LIGHT.green)
-    assert shows(window, "mirrored", (330, 60), LIGHT.red)
+    assert shows(window, "mirrored", (330, 60), LIGHT.green)
     slider = window.widget("pong_slider")
     QTest.mouseClick(slider, LEFT, pos=QPoint(slider.width() // 2, 5))
     assert shows(window, "unfolded", (300, 450), LIGHT.text)
@@ -151,14 +151,14 @@ def test_dragging_the_background_pans_and_y_can_point_up(window):
     assert not window.document.is_modified
     click(window, "pong_y_up")
     assert pixel_of(window, "mirrored", (0, 300)).y() < pixel_of(window, "mirrored", (0, 0)).y()
-    assert shows(window, "mirrored", (330, 60), LIGHT.red)
+    assert shows(window, "mirrored", (330, 60), LIGHT.green)
 
 
 def test_the_users_own_answer_is_marked_until_the_launch_changes(open_window, scene):
     scene.write_text("[pong]\ndirection = [0.6, -0.8]\ntime = 1.25\ngot = [350, -50]\n")
     window = open_window(scene)
     assert "gave (350, -50). The right answer is (350, 50)" in text_of(window, "pong_got")
-    assert shows(window, "mirrored", (350, -50), LIGHT.amber, within=10)
+    assert shows(window, "mirrored", (350, -50), LIGHT.red, within=10)
     press(window, ".")
     assert window.stamped_scene().pong.time == 1.25
     type_into(window, "pong_speed", "100")

@@ -15,9 +15,9 @@ from rayscope.pong.trajectory import Flight, Instant
 STATES_PER_SECOND = 60
 """How often the usual kind of server sends the ball's position."""
 
-EventKind = Literal["message", "timer", "point", "overruled"]
+EventKind = Literal["message", "timer", "point", "overruled", "lost"]
 Launch = Literal["serve", "return", "timeout", "infinite"]
-Cause = Launch | Literal["paddle", "miss", "cheat"]
+Cause = Launch | Literal["paddle", "miss", "cheat", "lag"]
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,7 @@ class Leg:
     """t₀. A serve's message is sent at the point, ahead of it."""
     sent: float
     arrives: float
+    """Infinite if the message is lost for good."""
     score: tuple[int, int]
 
     def at(self, time: float) -> Instant:
@@ -53,8 +54,11 @@ class Rally:
     legs: tuple[Leg, ...]
     events: tuple[Event, ...]
     paddles: tuple[Paddle, Paddle]
+    """As their players see them."""
     clock_error: float
     """Seconds by which the clock that the client draws with is ahead of the server's."""
+    paddle_lag: float = 0.0
+    """Seconds that a paddle's move takes to reach the server."""
 
     @property
     def messages(self) -> int:
@@ -64,6 +68,16 @@ class Rally:
     def timers(self) -> int:
         """How many fired."""
         return sum(event.kind == "timer" for event in self.events)
+
+    @property
+    def lost(self) -> int:
+        """The messages whose packet was lost, whether or not it was sent again."""
+        return sum(event.kind == "lost" for event in self.events)
+
+    @property
+    def disputed(self) -> int:
+        """The misses that a player saw as hits."""
+        return sum(event.cause == "lag" for event in self.events)
 
     @property
     def states(self) -> int:
@@ -79,12 +93,20 @@ class Rally:
     def events_until(self, time: float) -> int:
         return bisect_right(self.events, time, key=lambda event: event.time)
 
+    @cached_property
+    def _heard(self) -> list[Leg]:
+        """The legs whose messages arrive, which they do in order."""
+        return [leg for leg in self.legs if math.isfinite(leg.arrives)]
+
+    def client_leg_at(self, time: float) -> Leg:
+        """The last flight that the client knows at the server's `time`, or else the first serve."""
+        known = bisect_right(self._heard, time, key=lambda leg: leg.arrives)
+        begun = bisect_right(self._heard, time + self.clock_error, key=lambda leg: leg.start)
+        return self._heard[min(known, begun) - 1] if min(known, begun) else self.legs[0]
+
     def client_at(self, time: float) -> Instant:
         """The client's ball at the server's `time`. It waits at the end of the last flight that it knows."""
-        clock = time + self.clock_error
-        known = bisect_right(self.legs, time, key=lambda leg: leg.arrives)
-        begun = bisect_right(self.legs, clock, key=lambda leg: leg.start)
-        return self.legs[max(min(known, begun) - 1, 0)].at(clock if known else 0.0)
+        return self.client_leg_at(time).at(time + self.clock_error if time >= self.legs[0].arrives else 0.0)
 
     @cached_property
     def errors(self) -> tuple[Floats, Floats]:
@@ -92,10 +114,14 @@ class Rally:
         time = np.arange(math.floor(self.seconds * STATES_PER_SECOND) + 1) / STATES_PER_SECOND
         clock = time + self.clock_error
         starts = np.array([leg.start for leg in self.legs])
-        known = np.searchsorted([leg.arrives for leg in self.legs], time, side="right")
-        drawn = np.minimum(known, np.searchsorted(starts, clock, side="right"))
+        arrives = np.array([leg.arrives for leg in self.legs])
+        heard = np.flatnonzero(np.isfinite(arrives))
+        known = np.searchsorted(arrives[heard], time, side="right")
+        drawn = np.append(0, heard)[np.minimum(known, np.searchsorted(starts[heard], clock, side="right"))]
         server, server_out = self._balls(np.searchsorted(starts, time, side="right") - 1, time)
-        client, client_out = self._balls(np.maximum(drawn - 1, 0), np.where(known > 0, clock, 0.0))
+        client, client_out = self._balls(drawn, np.where(time >= arrives[0], clock, 0.0))
+        # A client that never hears of the next serve is wrong, and not waiting.
+        client_out &= np.append(np.isfinite(arrives[1:]), True)[drawn]
         return time, np.where(server_out | client_out, 0.0, np.hypot(*(server - client)))
 
     def _balls(self, legs: Indices, time: Floats) -> tuple[Floats, Mask]:
@@ -119,6 +145,8 @@ class Rally:
             "messages": self.messages,
             "timers": self.timers,
             "states": self.states,
+            "lost": self.lost,
+            "disputed": self.disputed,
             "mean_error": float(errors.mean()),
             "largest_error": float(errors.max()),
             "events": [event.report() for event in self.events],

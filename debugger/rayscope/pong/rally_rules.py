@@ -41,6 +41,12 @@ class RallyRules(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     clock_offset_ms: float = 0.0
     """The client's clock minus the server's."""
     clock_sync: bool = True
+    loss_percent: Annotated[float, Meta(ge=0, lt=100)] = 0.0
+    """How often a message's packet is lost on its way to the client."""
+    resend_ms: _Positive | None = None
+    """A lost packet is sent again after this, as over a websocket. If None it is gone, as over UDP."""
+    late_view: bool = False
+    """The players see the client's ball, and their paddles' moves take the latency to reach the server."""
     inputs: tuple[tuple[_NotNegative, float], ...] = ()
     """The time and the y of each move of the mouse."""
 

@@ -8,6 +8,7 @@ from rayscope.pong.field import Field
 from rayscope.pong.rally_rules import RallyRules
 from rayscope.pong.recording import Axis
 from rayscope.pong.trajectory import TIMEOUT, Flight, predict
+from rayscope.progress import Progress, unwatched
 from rayscope.scene.table import Count, Expectation, NotNegative, Positive, Table
 from rayscope.values import Vec2
 
@@ -74,9 +75,9 @@ class RallyTable(RallyRules, Table, frozen=True, kw_only=True):
     tolerance: NotNegative | None = None
 
 
-def play_rally(pong: PongSettings | None, rally: RallyTable | None) -> "Rally":
+def play_rally(pong: PongSettings | None, rally: RallyTable | None, progress: Progress = unwatched) -> "Rally":
     """The rally whose field and first serve are those of `pong`."""
     from rayscope.pong.rally_server import play
 
     pong = pong or PongSettings()
-    return play(pong.flight(), pong.timeout, rally or RallyTable())
+    return play(pong.flight(), pong.timeout, rally or RallyTable(), progress)

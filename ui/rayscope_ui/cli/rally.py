@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from rayscope.errors import InputError
 from rayscope.pong.rally import STATES_PER_SECOND, Rally
 from rayscope.scene.pong_tables import PongSettings, RallyTable, play_rally
-from rayscope.values import figure
+from rayscope.values import counted, figure
 from rayscope_ui.cli.options import FILE, NUMBER, json_option
 from rayscope_ui.cli.output import print_json, print_line, print_table
 
@@ -18,8 +18,12 @@ LISTED_EVENTS = 1000
 
 @click.command("rally")
 @click.argument("scene", type=FILE, required=False)
-@click.option("--seed", type=int, help="Decides the serves, the players' aim and the jitter.  [default: 0]")
+@click.option("--seed", type=int, help="Decides the serves, the aim, the jitter and the loss.  [default: 0]")
 @click.option("--seconds", type=NUMBER, help="How long to play.  [default: 60]")
+@click.option("--latency", "latency_ms", type=NUMBER, metavar="MS", help="One way.  [default: 0]")
+@click.option("--loss", "loss_percent", type=NUMBER, metavar="PERCENT", help="Packets lost.  [default: 0]")
+@click.option("--resend", "resend_ms", type=NUMBER, metavar="MS", help="Send a lost packet again after this.")
+@click.option("--late-view/--no-late-view", default=None, help="The players see the client's ball.")
 @json_option
 def command(scene: Path | None, as_json: bool, **given: Any) -> None:
     """Play a rally on a virtual clock, and list every timer and message.
@@ -59,4 +63,8 @@ def _print(rally: Rally) -> None:
         "messages": f"{rally.messages:,}, against {rally.states:,} at {STATES_PER_SECOND} states a second",
         "client's error": f"{figure(errors.mean(), 3)} on average, {figure(errors.max(), 3)} at most",
     }
+    if rally.lost:
+        summary["lost"] = counted(rally.lost, "message")
+    if rally.disputed:
+        summary["disputed"] = f"{rally.disputed:,} of the misses looked like hits to the player"
     print_table(None, summary.items())

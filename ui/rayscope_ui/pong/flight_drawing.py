@@ -30,8 +30,9 @@ class FlightDrawing(Drawing):
         pitch = Pitch.of(flight.field)
         super().__init__(pitch, (low, high))
         self.flight, self._answers = flight, answers
-        self.legends = [(theme().green, "straight line")], [(theme().red, "path")]
+        self.legends = [(theme().green, "ideal, as one line")], [(theme().green, "ideal")]
         if answers:
+            self.legends = self.legends[0], [*self.legends[1], (theme().red, "your function")]
             (a0, a1), (c0, c1) = self.box
             x, y = min(max(answers[1][0], -a1), 2 * a1), min(max(answers[1][1], -c1), 2 * c1)
             self.box = (min(a0, x), max(a1, x)), (min(c0, y), max(c1, y))
@@ -47,19 +48,19 @@ class FlightDrawing(Drawing):
         self._draw_end(canvas, flight.unfolded, canvas.look.green, "collision")
 
     def mirrored(self, canvas: Canvas) -> None:
-        flight, red = self.flight, canvas.look.red
+        flight, green = self.flight, canvas.look.green
         path = mirrored_path(flight, *canvas.camera.visible[0], _CLOSEST_BOUNCES / canvas.camera.scale[0])
         if path and path.is_band:
             (x0, x1), (y0, y1) = path.x.tolist(), path.y.tolist()
             vertical = abs(x1 - x0) * canvas.camera.scale[0] < 2
-            canvas.fill(((x0, x1), (y0, y1)), colour(red, 1 if vertical else 0.28), grown=vertical)
+            canvas.fill(((x0, x1), (y0, y1)), colour(green, 1 if vertical else 0.28), grown=vertical)
             if not vertical:
                 text = f"{counted(flight.bounces, 'bounce')}, denser than the pixels"
-                canvas.label(((x0 + x1) / 2, y0 + 0.1 * (y1 - y0)), text, (0, 0), red, backed=True)
+                canvas.label(((x0 + x1) / 2, y0 + 0.1 * (y1 - y0)), text, (0, 0), green, backed=True)
         elif path:
-            canvas.path(path.x, path.y, red)
-        canvas.disc(canvas.camera.pixel(flight.position), 2.5, red, red)
-        self._draw_end(canvas, flight.mirrored, red, "")
+            canvas.path(path.x, path.y, green)
+        canvas.disc(canvas.camera.pixel(flight.position), 2.5, green, green)
+        self._draw_end(canvas, flight.mirrored, green, "")
         if self._answers:
             _draw_answers(canvas, self.pitch, *self._answers)
 
@@ -93,11 +94,11 @@ class FlightDrawing(Drawing):
 def _draw_answers(canvas: Canvas, pitch: Pitch, right: Vec2, got: Vec2) -> None:
     look = canvas.look
     x, y = np.array([right, got]).T
-    canvas.path(x, y, look.amber, 1)
+    canvas.path(x, y, look.red, 1)
     away = 1 if got[1] >= right[1] else -1
     for point, ink, text, side in (
         (right, look.green, "right answer", -away),
-        (got, look.amber, "your function", away),
+        (got, look.red, "your function", away),
     ):
         canvas.disc(canvas.camera.pixel(point), 9, None, ink, 2)
         canvas.label(point, f"{text} {pitch.wording(point)}", (0, side), ink, gap=24, backed=True)

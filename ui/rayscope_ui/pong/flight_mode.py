@@ -93,7 +93,7 @@ class FlightMode(Mode):
 
     def _draw_handles(self, canvas: Canvas, picture: Picture) -> None:
         if handles := self._handles(picture, canvas.camera):
-            draw_handles(canvas, handles, picture.hot)
+            draw_handles(canvas, handles, picture.hot, named=picture is self.views.mirrored)
 
     def _drag(self, picture: Picture, key: str, start: QPointF, pixel: QPointF) -> None:
         self._taken = self._taken or self._flight

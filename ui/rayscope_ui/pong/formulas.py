@@ -1,16 +1,37 @@
 """The method's formulas, with one instant's numbers in them."""
 
+from PySide6.QtWidgets import QWidget
+
 from rayscope.pong.trajectory import Flight, Instant
 from rayscope.values import counted, figure, figures
+from rayscope_ui.theme import SMALL_FONT_SIZE, font
+from rayscope_ui.widgets.controls import Label, column, fill
 from rayscope_ui.widgets.table import Column, ResultTable, Row
 
 
-class Formulas(ResultTable):
+class Formulas(QWidget):
     def __init__(self, name: str) -> None:
-        super().__init__(name, [Column("Step", 90), Column("Formula", 300), Column("At this instant")])
+        super().__init__()
+        self._table = ResultTable(name, [Column("Step", 76), Column("Formula", 290), Column("At this instant")])
+        self._table.horizontalHeader().hide()
+        self._letters = Label(name=f"{name}_letters", wrap=True)
+        self._letters.setFont(font(SMALL_FONT_SIZE))
+        self._letters.setContentsMargins(4, 2, 4, 2)
+        fill(self, column(self._letters, (self._table, 1)))
 
     def show_instant(self, flight: Flight, now: Instant) -> None:
-        self.show_rows([Row(cells) for cells in (*_fold_steps(flight, now), *_collision_steps(flight, now))])
+        self._table.show_rows([Row(cells) for cells in (*_fold_steps(flight, now), *_collision_steps(flight, now))])
+        letters = [
+            "t: now",
+            "t₀, position₀: the launch",
+            "y: the unfolded height",
+            "H: the field's height",
+            *["R: the ball's radius"] * bool(flight.field.radius),
+            "m: the height within a tile",
+            "P: a point of the paddle's axis",
+            "n: that axis's normal, (1, 0)",
+        ]
+        self._letters.show_text("    ".join(each.replace(" ", "\N{NO-BREAK SPACE}") for each in letters), "muted")
 
 
 def _term(number: float) -> str:

@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPolygonF
 
@@ -12,6 +13,8 @@ from rayscope_ui.pong.canvas import Camera, Canvas
 from rayscope_ui.pong.picture import Handle
 
 _ARROW = 74.0
+_SIDES = {"field": (-1, -1), "radius": (1, 1)}
+"""Of a corner's label: into the field."""
 _PIXELS_PER_DOUBLING = 16.0
 _SNAP_PIXELS = 2.0
 """An arrow this near to the vertical or the horizontal is taken for it."""
@@ -21,7 +24,7 @@ def launch_handles(flight: Flight, camera: Camera, *, whole: bool) -> list[Handl
     """Position and direction; if `whole`, also speed, field and radius."""
     field, start, heading = flight.field, camera.pixel(flight.position), camera.heading(flight.direction)
     handles = [
-        Handle("position", "position", start),
+        Handle("position", "start", start),
         Handle("direction", "direction", start + heading * _ARROW),
     ]
     if whole:
@@ -40,7 +43,8 @@ def launch_handles(flight: Flight, camera: Camera, *, whole: bool) -> list[Handl
     return handles
 
 
-def draw_handles(canvas: Canvas, handles: list[Handle], hot: str | None) -> None:
+def draw_handles(canvas: Canvas, handles: list[Handle], hot: str | None, *, named: bool) -> None:
+    """Unless they are `named`, only the `hot` one says what it is."""
     painter, look = canvas.painter, canvas.look
     start, tip = handles[0].pixel, handles[1].pixel
     heading = (tip - start) / _ARROW
@@ -48,6 +52,7 @@ def draw_handles(canvas: Canvas, handles: list[Handle], hot: str | None) -> None
     if canvas.camera.area.adjusted(-_ARROW, -_ARROW, _ARROW, _ARROW).contains(start):
         canvas.stroke(look.accent, 2)
         painter.drawLine(start, tip)
+        canvas.sheet.add_lines(np.array([[start.x(), start.y(), tip.x(), tip.y()]]))
     for handle in handles:
         pixel = handle.pixel
         if not canvas.camera.area.contains(pixel):
@@ -62,8 +67,11 @@ def draw_handles(canvas: Canvas, handles: list[Handle], hot: str | None) -> None
         else:
             radius = 7 if handle.key == "position" else 4
             painter.drawEllipse(pixel, radius, radius)
-        if handle.key == hot:
-            canvas.label(canvas.camera.point(pixel), handle.tip, (1, -1), look.accent, gap=10, backed=True)
+        canvas.sheet.add_mark(pixel, 6)
+        if named or handle.key == hot:
+            text = f"drag: {handle.tip}" if handle.key == hot else handle.tip
+            side = _SIDES.get(handle.key, (-math.copysign(1, aside.x()), 0))
+            canvas.label(canvas.camera.point(pixel), text, side, look.accent, gap=11, backed=True)
 
 
 def dragged_value(key: str, flight: Flight, camera: Camera, start: QPointF, pixel: QPointF) -> Any:

@@ -1,15 +1,21 @@
 """Rally: the whole method running, with its timers, its messages and the client's ball."""
 
+import itertools
 import math
+import time as clock
+from functools import partial
 
+from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter
 
 from rayscope.errors import InputError
 from rayscope.pong.rally import Event, Leg, Rally
+from rayscope.progress import Cancelled, Progress
 from rayscope.scene.expectation import differences, pinned
-from rayscope.scene.pong_tables import play_rally
+from rayscope.scene.pong_tables import PongSettings, RallyTable, play_rally
 from rayscope.values import Vec2, figure
+from rayscope_ui.jobs import Job
 from rayscope_ui.pong.drawing import Bat, Drawing, Moment
 from rayscope_ui.pong.flight_drawing import FlightDrawing, ball_of
 from rayscope_ui.pong.formulas import Formulas
@@ -24,6 +30,8 @@ from rayscope_ui.widgets.controls import Label, column
 from rayscope_ui.widgets.table import Column, ResultTable, Row
 
 _PINNED = ("score", "messages", "timers")
+_AT_ONCE = 60
+"""Flights and moves of the mouse. A rally with more is played in a job."""
 _COLUMNS = [Column("Time, s", 62, number=True), Column("Kind", 76), Column("Cause", 64), Column("Detail")]
 
 
@@ -39,7 +47,11 @@ class RallyMode(Mode):
         self._rules = rules_of(self.document)
         self._live: MousePlay | None = None
         self._looped = True
-        self.panel = self._controls = RallyPanel(self.document)
+        self._failure: str | None = None
+        self._job = Job(self)
+        self._job.failed.connect(lambda message: self._settle(None, message))
+        self.panel = self._controls = RallyPanel(self.document, self._job)
+        self._controls.bar.cancelled.connect(lambda: self._settle(None))
         self._controls.play.clicked.connect(lambda: self.playback.pause() if self._live else self._start())
         self._controls.pin.pin.connect(self._pin_result)
         self._controls.pin.unpin.connect(lambda: edit_rules(self.document, "Unpin the rally", expect=None))
@@ -62,7 +74,28 @@ class RallyMode(Mode):
 
     @property
     def _has_lag(self) -> bool:
-        return any((self._rules.latency_ms, self._rules.jitter_ms, self._rules.clock_offset_ms))
+        rules = self._rules
+        return any((rules.latency_ms, rules.jitter_ms, rules.clock_offset_ms, rules.loss_percent))
+
+    def forget(self) -> None:
+        self._job.cancel()
+        self._rally = self._played = None
+
+    def _play(self, pong: PongSettings, rules: RallyTable) -> None:
+        """The last rally stays in sight until a long one is ready."""
+        self._job.cancel()
+        self._failure = None
+        try:
+            self._rally = play_rally(pong, rules, partial(_give_up, itertools.count()))
+        except InputError as error:
+            self._rally, self._failure = None, str(error)
+        except Cancelled:
+            self._job.start(partial(_play_aside, pong, rules), self._settle)
+
+    def _settle(self, rally: Rally | None, failure: str | None = None) -> None:
+        self._rally, self._failure = rally, failure
+        if self.in_front:
+            self.refresh()
 
     def refresh(self) -> None:
         if self._live and self._live.fits(self.document.scene):
@@ -73,22 +106,27 @@ class RallyMode(Mode):
         self._rules, self._leg = rules, None
         self._controls.show_rules(rules, pong.flight().field)
         self._controls.show_live(False)
-        try:
-            if self._played != (pong.launch(), rules):
-                self._rally = self._played = None
-                self._rally, self._played = play_rally(pong, rules), (pong.launch(), rules)
-        except InputError as error:
-            self._controls.show_failure(str(error))
+        # A pin has no bearing on the play.
+        if self._played != (game := (pong.launch(), replace(rules, expect=None, tolerance=None))):
+            self._played = game
+            self._play(pong, rules)
+        rally = self._rally
+        if rally is None:
+            if self._failure:
+                self._controls.show_failure(self._failure)
+            else:
+                self._controls.show_waiting("Playing the rally…" if self._job.busy else "Cancelled")
             self.views.show_drawing(Drawing(Pitch.of(pong.flight().field)))
             self.views.show_moment(Moment())
-        rally = self._rally
-        self._controls.play.setEnabled(rally is not None)
+        is_ready = rally is not None and not self._job.busy
+        self._controls.play.setEnabled(is_ready)
         found = None
         if rally:
             self._controls.show_result(rally)
-            if rules.expect is not None:
+            if rules.expect is not None and is_ready:
                 found = differences(rules.expect, rally.report(), rules.tolerance)
         self._controls.pin.show_differences(found)
+        self._controls.pin.setEnabled(is_ready)
         self._show_course(rally)
         self.set_range(rules.seconds if rally else 0.0)
 
@@ -96,9 +134,10 @@ class RallyMode(Mode):
         """The table, the marks and the plot."""
         look, events = theme(), rally.events if rally else ()
         self._events.show_lazily(len(events), lambda place: _row(events[place]))
-        messages, points = ([e.time for e in events if e.kind == kind] for kind in ("message", "point"))
-        tip = "Grey: a message. Amber: a point"
-        self.stage.strip.show_marks([(messages, look.muted), (points, look.amber)], tip)
+        inks = {"message": look.muted, "point": look.amber, "lost": look.violet, "overruled": look.red}
+        marks = [([event.time for event in events if event.kind == kind], ink) for kind, ink in inks.items()]
+        tip = "Grey: a message. Amber: a point. Violet: a lost packet. Red: a hit that was overruled"
+        self.stage.strip.show_marks(marks, tip)
         self._error.setVisible(self._has_lag)
         if self._has_lag:
             self._plot.show_levels([(*rally.errors, look.violet)] if rally else [], self._rules.seconds)
@@ -110,7 +149,9 @@ class RallyMode(Mode):
         rally = self._rally
         if rally is None:
             return
-        leg, look = rally.leg_at(time), theme()
+        # A person who plays with the late ball sees only what the client knows.
+        own_view = bool(self._live) and self._rules.late_view
+        leg, look = rally.client_leg_at(time) if own_view else rally.leg_at(time), theme()
         if leg is not self._leg:
             self._leg, drawing = leg, FlightDrawing(leg.flight)
             drawing.legends = (
@@ -118,15 +159,15 @@ class RallyMode(Mode):
                 [*drawing.legends[1], *[(look.violet, "client")] * self._has_lag],
             )
             self.views.show_drawing(drawing)
-        now = leg.at(time)
+        now = rally.client_at(time) if own_view else leg.at(time)
         balls = [ball_of(now)]
-        if self._has_lag:
+        if self._has_lag and not own_view:
             client = rally.client_at(time)
             error = math.dist(client.mirrored, now.mirrored)
             balls.append(
                 ball_of(client, look.violet, f"client, {figure(error, 3)} off" if error > 1e-6 else "")
             )
-        bats = [Bat(end, paddle.at(time), paddle.height) for end, paddle in enumerate(rally.paddles)]
+        bats = _bats(rally, time, 0.0 if own_view else rally.paddle_lag)
         banner = "{}   {} : {}   {}".format(self._rules.left, *rally.score_at(time), self._rules.right)
         self.views.show_moment(Moment(balls, leg.flight.field.radius, bats, banner))
         if self.pages.currentWidget() is self._formulas:
@@ -196,7 +237,34 @@ class RallyMode(Mode):
         self._end_live()
 
 
+def _give_up(count: "itertools.count[int]", _: float) -> None:
+    if next(count) > _AT_ONCE:
+        raise Cancelled
+
+
+def _play_aside(pong: PongSettings, rules: RallyTable, progress: Progress) -> Rally:
+    def give_way(share: float) -> None:
+        progress(share)
+        # Or each of the window's many calls into Python would wait 5 ms for the interpreter.
+        clock.sleep(0)
+
+    rally = play_rally(pong, rules, give_way)
+    _ = rally.errors
+    return rally
+
+
+def _bats(rally: Rally, time: float, lag: float) -> list[Bat]:
+    """The server's paddles, and each player's own where that is elsewhere."""
+    bats = []
+    for end, paddle in enumerate(rally.paddles):
+        own, late = paddle.at(time), paddle.at(time - lag)
+        bats.append(Bat(end, late, paddle.height))
+        if own != late:
+            bats.append(Bat(end, own, paddle.height, "as the player sees it", theme().violet))
+    return bats
+
+
 def _row(event: Event) -> Row:
     look = theme()
-    ink = {"timer": look.muted, "point": look.amber, "overruled": look.red}.get(event.kind, "")
+    ink = {"timer": look.muted, "point": look.amber, "lost": look.violet, "overruled": look.red}.get(event.kind, "")
     return Row((f"{event.time:.3f}", event.kind, event.cause, event.detail), ink)

@@ -10,10 +10,12 @@ from rayscope.pong.rally import STATES_PER_SECOND, Rally
 from rayscope.scene.pong_tables import RallyTable
 from rayscope.values import counted, figure
 from rayscope_ui.document import Document
+from rayscope_ui.jobs import Job
 from rayscope_ui.theme import font
 from rayscope_ui.widgets.controls import Label, button, column, fill
 from rayscope_ui.widgets.fields import Choice, NumberField, Switch
 from rayscope_ui.widgets.form import Form, Section
+from rayscope_ui.widgets.job_bar import JobBar
 from rayscope_ui.widgets.pin import PinBox
 
 _PLAYERS = {
@@ -38,12 +40,13 @@ def edit_rules(document: Document, label: str, **changes: Any) -> None:
 
 
 class RallyPanel(QWidget):
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, job: Job) -> None:
         super().__init__()
         self._document = document
         self._count = Label(name="rally_count", wrap=True)
         self._count.setFont(font(bold=True))
         self._summary = Label(name="rally_summary", wrap=True)
+        self.bar = JobBar("rally", "Playing", job)
         self.pin = PinBox("rally")
         tip = "Starts the rally again with a paddle on your mouse, and keeps your moves in the scene"
         self.play = button("rally_mouse", "", tip, lambda: None)
@@ -58,6 +61,11 @@ class RallyPanel(QWidget):
         )
         network.add("clock_offset_ms", "Offset, ms", NumberField(), "The client's clock minus the server's")
         network.add("clock_sync", "", Switch("Clock sync"), "The client measures its offset with a few pings")
+        network.add("loss_percent", "Loss, %", NumberField(), "How many of the messages' packets are lost")
+        tip = "A websocket sends a lost packet again after about 200. Empty: it is gone, as over UDP"
+        network.add("resend_ms", "Resend, ms", NumberField("never"), tip)
+        tip = "They act on the client's ball, and their paddles' moves take the latency to reach the server"
+        network.add("late_view", "", Switch("Players see the late ball"), tip)
         self._add_rules(self._rules)
         for form in self._forms:
             form.edited.connect(self._edited)
@@ -67,7 +75,7 @@ class RallyPanel(QWidget):
             Section("rally_network", "Network", network),
             Section("rally_rules", "Rules", self._rules, expanded=False),
         )
-        fill(self, column(*sections))
+        fill(self, column(self.bar, *sections))
 
     @staticmethod
     def _add_rules(form: Form) -> None:
@@ -96,6 +104,7 @@ class RallyPanel(QWidget):
     def show_rules(self, rules: RallyTable, field: Field) -> None:
         for form in self._forms:
             form.show_values(asdict(rules))
+        self._forms[1].show_row("resend_ms", bool(rules.loss_percent or rules.resend_ms))
         for key, usual in zip(("paddle_height", "paddle_speed"), RallyTable().paddle(field), strict=True):
             entry = self._rules.fields[key]
             assert isinstance(entry, NumberField)
@@ -109,7 +118,13 @@ class RallyPanel(QWidget):
             "{}, final score {} : {}".format(counted(rally.timers, "timer"), *rally.score_at(rally.seconds)),
             f"Client's error: mean {figure(errors.mean(), 3)}, peak {figure(errors.max(), 3)}",
         ]
+        if rally.lost or rally.disputed:
+            lines.append(f"{rally.lost:,} lost; {counted(rally.disputed, 'hit')} overruled by lag")
         self._summary.show_text("\n".join(lines), "muted")
+
+    def show_waiting(self, text: str) -> None:
+        self._count.show_text(text)
+        self._summary.show_text("")
 
     def show_failure(self, message: str) -> None:
         self._count.show_text("This rally cannot be played", "bad")

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QButtonGroup, QSizePolicy, QSplitter, QStackedWidget, QWidget
 
 from rayscope.scene.model import Scene
@@ -32,7 +33,9 @@ _MODES: dict[PongMode, tuple[Callable[[Stage], Mode], str]] = {
     "rally": (RallyMode, "A whole game, with its timers, its messages and the network"),
     "log": (LogMode, "Where your own game's ball leaves the ideal path, and why"),
 }
-_RESULTS_HEIGHT = 190
+_RESULTS_SHARE = 0.285
+"""Of the height, until the user drags the border."""
+_FEWEST_RESULTS = 90
 
 
 def create(document: Document) -> Tab:
@@ -61,12 +64,13 @@ class PongTab(Tab):
         self._pages = QStackedWidget()
 
         timeline = Timeline("pong", self.playback, self._describe, strip, scale=strip.scale)
-        splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
+        self._splitter = splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
         splitter.addWidget(column(self._stage.notices, (self._views, 1), timeline))
         splitter.addWidget(self._pages)
-        splitter.setStretchFactor(0, 4)
-        splitter.setStretchFactor(1, 1)
-        splitter.setSizes([2 * _RESULTS_HEIGHT + 94, _RESULTS_HEIGHT])
+        self._pages.setMinimumHeight(_FEWEST_RESULTS)
+        splitter.setCollapsible(1, True)
+        splitter.splitterMoved.connect(self._results_sized)
+        self._results_share = _RESULTS_SHARE
         switch = row(self._mode_switch(), margins=(4, 4))
         panel = SidePanel(switch, self._panels, self._launch, row(self._display, margins=(6, 4)))
         fill(self, row((splitter, 1), panel, spacing=0))
@@ -75,6 +79,13 @@ class PongTab(Tab):
             for place, name in enumerate(_MODES, 1)
         ]
         self.playback.moved.connect(self._moved)
+
+    def _results_sized(self) -> None:
+        self._results_share = self._splitter.sizes()[1] / self.height()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        results = round(self._results_share * self.height())
+        self._splitter.setSizes([self.height() - results - self._splitter.handleWidth(), results])
 
     def _mode_switch(self) -> QWidget:
         group = QButtonGroup(self)

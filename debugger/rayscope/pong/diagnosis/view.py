@@ -109,11 +109,7 @@ def views_of(log: LogAnalysis, across: int | None = None) -> tuple[View, ...]:
     since = clock - np.repeat(clock[anchor], sizes)
     # A bounce between the start of a leg and its first flight has mirrored that flight already.
     mirrored = np.array([np.ones(len(anchor)), way[anchor]])
-    velocity = contacts.out.value[list(axes)][:, launch] * mirrored
-    # A ball that speeds up along its way does so through every tile.
-    gain = game.flights.usual[list(axes), None] * (
-        mirrored if game.flights.motion == "gravity" else np.sign(velocity)
-    )
+    velocity, gain = (each[list(axes)][:, launch] * mirrored for each in _leaving(game))
     ideal_along, ideal_unfolded = (
         np.repeat(values[anchor], sizes)
         + (np.repeat(pace, sizes) + np.repeat(more / 2, sizes) * since) * since
@@ -168,6 +164,20 @@ def velocity_at(game: Game, sample: int) -> Floats:
     seconds = (track.clock[last] - track.clock[first]) * track.tick
     velocity: Floats = (track.points[:, last] - track.points[:, first]) / (seconds or np.inf)
     return velocity
+
+
+def _leaving(game: Game) -> tuple[Floats, Floats]:
+    """(axes, k) the velocity and the acceleration after each contact, as the whole flight shows them."""
+    flights, clock = game.flights, game.track.clock
+    if flights.motion == "slowing down":
+        # Drag differs with the speed.
+        gain = flights.acceleration
+    else:
+        # A ball that speeds up along its way does so through every tile.
+        way = np.sign(flights.velocity) if flights.motion == "speeding up" else np.ones_like(flights.velocity)
+        gain = flights.usual[:, None] * way
+    velocity = flights.velocity - gain * (clock[flights.stop] - clock[flights.start]) / 2
+    return np.pad(velocity, ((0, 0), (0, 1))), np.pad(gain, ((0, 0), (0, 1)))
 
 
 def _shown(unfolded: Floats, limits: Ends, tile: tuple[float, float]) -> Floats:
