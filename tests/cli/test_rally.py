@@ -52,3 +52,17 @@ def test_a_bad_scene_names_its_fault(cli, tmp_path, text, message):
     result = cli("rally", scene)
     assert result.exit_code == 2
     assert message in result.stderr
+
+
+def test_options_add_loss_and_the_late_ball(cli):
+    network = "--seconds", "300", "--latency", "200", "--loss", "10", "--resend", "200"
+    plain, late = (cli("rally", *network, *more, "--json").report for more in ([], ["--late-view"]))
+    assert plain["lost"] == sum(event["kind"] == "lost" for event in plain["events"]) > 0
+    assert plain["disputed"] == 0 < late["disputed"]
+
+
+@pytest.mark.parametrize("option", ["--loss=100", "--loss=-1", "--latency=-1", "--resend=0"])
+def test_a_bad_network_is_refused(cli, option):
+    result = cli("rally", option)
+    assert result.exit_code == 2
+    assert f"{option[2:].partition('=')[0]} must be" in result.stderr

@@ -55,3 +55,36 @@ def test_the_plotted_error_is_the_distance_between_the_drawn_balls(offset):
     for time, error in plotted:
         drawn = rally.leg_at(time).at(time).mirrored, rally.client_at(time).mirrored
         assert error == pytest.approx(math.dist(*drawn), abs=1e-6)
+
+
+def test_a_lost_message_leaves_the_client_waiting_at_the_paddle():
+    rally = level_rally(loss_percent=40, seed=1)
+    lost = [at for at, leg in enumerate(rally.legs[1:-1], 1) if math.isinf(leg.arrives)]
+    at = next(at for at in lost if math.isfinite(rally.legs[at - 1].arrives))
+    later = rally.legs[at].start + 0.5
+    assert rally.client_at(later).mirrored == pytest.approx(rally.legs[at].flight.position)
+    assert rally.errors[1][round(later * 60)] == pytest.approx(100)
+
+
+def test_loss_is_as_likely_as_asked_and_a_resent_message_is_late_by_whole_waits():
+    rally = play_rally(None, RallyTable(seconds=3000, loss_percent=20, resend_ms=10, latency_ms=50))
+    waits = [(leg.arrives - leg.sent - 0.05) / 0.01 for leg in rally.legs]
+    assert waits == pytest.approx([round(wait) for wait in waits], abs=1e-6)
+    assert rally.lost == sum(wait > 0.5 for wait in waits) == pytest.approx(0.2 * len(waits), rel=0.15)
+    assert sum(wait > 1.5 for wait in waits) == pytest.approx(0.04 * len(waits), rel=0.35)
+    assert rally.legs[-1].score == play_rally(None, RallyTable(seconds=3000)).legs[-1].score
+
+
+@pytest.mark.parametrize(("latency", "verdict"), [(50, []), (200, ["lag", "miss"]), (1100, ["miss"])])
+def test_a_player_who_sees_a_hit_may_be_too_late_for_the_server(latency, verdict):
+    """The ball comes to y = 50 at 1 s. The paddle reaches it from y = 80, where it is from 0.9 s."""
+    rules = RallyTable(
+        right="mouse", inputs=((0.2, 50),), paddle_speed=100, seconds=1.2, latency_ms=latency, late_view=True
+    )
+    rally = play_rally(PongSettings(position=(200, 50), direction=(1, 0)), rules)
+    assert [event.cause for event in rally.events if event.kind in ("overruled", "point")] == verdict
+
+
+def test_a_player_with_the_late_ball_sets_off_when_its_message_arrives():
+    rally = play_rally(None, RallyTable(right="perfect", latency_ms=300, late_view=True, seconds=0.9))
+    assert rally.paddles[1].at(0.3) == 150 != rally.paddles[1].at(0.31)

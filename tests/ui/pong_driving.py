@@ -1,5 +1,7 @@
 """Finding things in the Pong tab's two pictures."""
 
+from itertools import combinations
+
 from PySide6.QtCore import QPoint
 from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
@@ -35,6 +37,15 @@ def turn_wheel(window, view, point, notches):
     viewport, pixel = window.widget(f"pong_{view}").viewport(), pixel_of(window, view, point)
     for _ in range(abs(notches)):
         wheel(viewport, pixel, 1 if notches > 0 else -1)
+
+
+def labels_of(window, view):
+    """The texts in a picture, which must not lie on each other."""
+    picture = window.widget(f"pong_{view}")
+    picture.grab()
+    for (first, box), (second, other) in combinations(picture.labels, 2):
+        assert not box.intersects(other), f"{first} is printed on {second}"
+    return [text for text, _ in picture.labels]
 
 
 def text_of(window, name):

@@ -9,7 +9,7 @@ from rayscope.scene.reading import read_scene
 from rayscope_ui.capture.screenshot import grab
 from rayscope_ui.theme import LIGHT
 from tests.ui.driving import LEFT, answering, click, drag, press, type_into
-from tests.ui.pong_driving import hover, pixel_of, shows, text_of, turn_wheel
+from tests.ui.pong_driving import hover, labels_of, pixel_of, shows, text_of, turn_wheel
 
 
 @pytest.fixture
@@ -215,3 +215,8 @@ def test_zoom_and_pan_are_saved_with_the_scene(open_window, tmp_path, sample):
         assert shown == pytest.approx(saved, rel=1e-4)
     press(again, "F")
     assert again.stamped_scene().pong.mirrored_camera is None
+
+
+def test_handles_and_letters_say_what_they_are(window):
+    assert {"start", "direction", "speed 200", "field 400 × 300"} <= set(labels_of(window, "mirrored"))
+    assert "H: the field's height" in text_of(window, "pong_formulas_letters").replace("\xa0", " ")

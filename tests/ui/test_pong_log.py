@@ -46,7 +46,7 @@ def test_a_dropped_logs_finding_leads_to_its_instant_and_its_lines(open_window, 
     assert text_of(window, "log_lines_title") == "game.csv:  t,x,y"
     assert text_of(window, "log_cause").startswith("Usual cause")
     assert shows(window, "mirrored", ball(FROZEN), LIGHT.amber, within=14)
-    assert shows(window, "mirrored", ball(FROZEN + 8), LIGHT.red)
+    assert shows(window, "mirrored", ball(FROZEN + 4), LIGHT.red)
 
 
 def test_lines_and_the_timeline_lead_to_each_other(open_window, log):

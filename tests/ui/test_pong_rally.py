@@ -5,7 +5,7 @@ from rayscope.scene.pong_tables import play_rally
 from rayscope_samples import sample_path
 from rayscope_ui.theme import LIGHT
 from tests.ui.driving import LEFT, answering, choose, click, click_row, press, reach, type_into
-from tests.ui.pong_driving import chosen_row, hover, shows, text_of
+from tests.ui.pong_driving import chosen_row, hover, labels_of, shows, text_of
 
 
 def test_the_table_and_the_count_are_the_commands(open_window, cli):
@@ -94,3 +94,26 @@ def test_opening_another_scene_ends_the_play_and_takes_none_of_it(open_window):
         window.files.open_sample("lag")
     assert not window.document.is_modified
     assert text_of(window, "rally_mouse") == "Play with the mouse"
+
+
+def test_a_hit_that_the_server_calls_a_miss_shows_both_paddles(open_window):
+    window = open_window("late_ball")
+    assert "as the player sees it" in labels_of(window, "mirrored")
+    assert "that the server called a miss" in text_of(window, "rally_summary")
+    assert ["overruled", "lag"] in [row[1:3] for row in window.widget("rally_events").texts()]
+    click(window, "rally_late_view")
+    assert "called a miss" not in text_of(window, "rally_summary")
+    assert not window.widget("rally_resend_ms").isVisible()
+    type_into(window, "rally_loss_percent", "30")
+    assert "lost" in {row[1] for row in window.widget("rally_events").texts()}
+    assert window.widget("rally_resend_ms").isVisible()
+
+
+def test_a_long_rally_is_played_aside_and_opens_at_its_saved_time(open_window, tmp_path):
+    (scene := tmp_path / "long.toml").write_text("version = 1\n[pong]\ntime = 500\n[rally]\nseconds = 600\n")
+    window = open_window("lag")
+    window.files.open([scene])
+    assert text_of(window, "rally_count") == "Playing the rally…"
+    window.wait_until_idle()
+    assert text_of(window, "rally_count").endswith("instead of 36,000")
+    assert text_of(window, "pong_time") == "500.00 s of 600.00"

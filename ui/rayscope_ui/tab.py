@@ -42,6 +42,9 @@ class Tab(QWidget):
         """What `render --view` can name."""
         raise NotImplementedError
 
+    def reveal(self, view: str) -> None:
+        """One of `views` is asked for, though the tab might leave it out."""
+
     def frame_all(self) -> None:
         raise NotImplementedError
 

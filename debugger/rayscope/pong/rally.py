@@ -106,7 +106,8 @@ class Rally:
 
     def client_at(self, time: float) -> Instant:
         """The client's ball at the server's `time`. It waits at the end of the last flight that it knows."""
-        return self.client_leg_at(time).at(time + self.clock_error if time >= self.legs[0].arrives else 0.0)
+        has_heard = bool(self._heard) and self._heard[0].arrives <= time
+        return self.client_leg_at(time).at(time + self.clock_error if has_heard else 0.0)
 
     @cached_property
     def errors(self) -> tuple[Floats, Floats]:
@@ -119,7 +120,7 @@ class Rally:
         known = np.searchsorted(arrives[heard], time, side="right")
         drawn = np.append(0, heard)[np.minimum(known, np.searchsorted(starts[heard], clock, side="right"))]
         server, server_out = self._balls(np.searchsorted(starts, time, side="right") - 1, time)
-        client, client_out = self._balls(drawn, np.where(time >= arrives[0], clock, 0.0))
+        client, client_out = self._balls(drawn, np.where(known > 0, clock, 0.0))
         # A client that never hears of the next serve is wrong, and not waiting.
         client_out &= np.append(np.isfinite(arrives[1:]), True)[drawn]
         return time, np.where(server_out | client_out, 0.0, np.hypot(*(server - client)))

@@ -42,7 +42,9 @@ def play(serve: Flight, timeout: float, rules: RallyRules, progress: Progress = 
 class Server:
     """`play` runs it in one go, and a person at the mouse frame by frame. Time must not go back."""
 
-    def __init__(self, serve: Flight, timeout: float, rules: RallyRules, progress: Progress = unwatched) -> None:
+    def __init__(
+        self, serve: Flight, timeout: float, rules: RallyRules, progress: Progress = unwatched
+    ) -> None:
         """`progress` is told of each flight and each move of the mouse."""
         self._progress = progress
         self._paddle_lag = rules.latency_ms / 1000 * rules.late_view
@@ -123,8 +125,8 @@ class Server:
         own = paddle.at(max(now - self._link.clock_error, self._legs[-1].arrives))
         if abs(y - own) <= reach:
             detail = (
-                f"The {_SIDES[side]} player saw a hit, with the paddle at {figure(own, 4)}. "
-                f"The server still had it at {figure(paddle.at(now - self._paddle_lag), 4)}"
+                f"{_SIDES[side].capitalize()} saw a hit: paddle at {figure(own, 4)}, "
+                f"but at {figure(paddle.at(now - self._paddle_lag), 4)} on the server"
             )
             self._events.append(Event(now, "overruled", "lag", detail))
 

@@ -75,7 +75,9 @@ class RallyTable(RallyRules, Table, frozen=True, kw_only=True):
     tolerance: NotNegative | None = None
 
 
-def play_rally(pong: PongSettings | None, rally: RallyTable | None, progress: Progress = unwatched) -> "Rally":
+def play_rally(
+    pong: PongSettings | None, rally: RallyTable | None, progress: Progress = unwatched
+) -> "Rally":
     """The rally whose field and first serve are those of `pong`."""
     from rayscope.pong.rally_server import play
 

@@ -97,6 +97,7 @@ def find_view(window: Window, name: str) -> QWidget:
         views = window.tab(tab).views()
         if name in views:
             window.show_tab(tab)
+            window.tab(tab).reveal(name)
             bring_forward(views[name])
             return views[name]
         known += views

@@ -27,7 +27,7 @@ class Drawing:
         """What the mirrored view frames."""
         self.legends: tuple[Legend, Legend] = (), ()
         self.unfolds = True
-        """Whether there is anything for the unfolded view to show."""
+        """Whether the unfolded view tells anything that the other does not."""
 
     def unfolded(self, canvas: Canvas) -> None:
         """Over the tiles."""
@@ -71,6 +71,8 @@ class Marker:
     label: str
     radius: float
     """Pixels."""
+    at_edge: bool = False
+    """Out of sight, its label stays at the picture's edge."""
 
 
 @dataclass(frozen=True)
@@ -110,13 +112,15 @@ def draw_players(canvas: Canvas, pitch: Pitch, moment: Moment) -> None:
         ink = bat.ring or canvas.look.accent
         canvas.stroke(ink, 1.5 if bat.ring else 0.5)
         painter.setBrush(colour(ink, 0.15 if bat.ring else 1))
-        painter.drawRoundedRect(QRectF(*corners).normalized().intersected(camera.area), 2, 2)
+        box = QRectF(*corners).normalized().intersected(camera.area)
+        painter.drawRoundedRect(box, 2, 2)
+        canvas.sheet.marks.append(box)
         if bat.label and canvas.shows((edge, bat.centre)):
             canvas.label((edge, bat.centre), bat.label, (-outward, 0), ink, gap=10, backed=True)
     for marker in moment.markers:
-        if canvas.shows(marker.point):
-            canvas.disc(camera.pixel(marker.point), marker.radius, colour(marker.ink, 0.35), marker.ink)
-            canvas.label(marker.point, marker.label, (1, -1), marker.ink, gap=marker.radius + 4, backed=True)
+        canvas.disc(camera.pixel(marker.point), marker.radius, colour(marker.ink, 0.35), marker.ink)
+        if marker.at_edge or canvas.shows(marker.point):
+            canvas.label(marker.point, marker.label, (-1, -1), marker.ink, gap=marker.radius + 4, backed=True)
     if moment.banner:
         (a0, a1), across = pitch.outline
         top = min(camera.pixel(((a0 + a1) / 2, side)).y() for side in across)

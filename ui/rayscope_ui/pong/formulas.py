@@ -12,7 +12,9 @@ from rayscope_ui.widgets.table import Column, ResultTable, Row
 class Formulas(QWidget):
     def __init__(self, name: str) -> None:
         super().__init__()
-        self._table = ResultTable(name, [Column("Step", 76), Column("Formula", 290), Column("At this instant")])
+        self._table = ResultTable(
+            name, [Column("Step", 76), Column("Formula", 290), Column("At this instant")]
+        )
         self._table.horizontalHeader().hide()
         self._letters = Label(name=f"{name}_letters", wrap=True)
         self._letters.setFont(font(SMALL_FONT_SIZE))
@@ -20,7 +22,9 @@ class Formulas(QWidget):
         fill(self, column(self._letters, (self._table, 1)))
 
     def show_instant(self, flight: Flight, now: Instant) -> None:
-        self._table.show_rows([Row(cells) for cells in (*_fold_steps(flight, now), *_collision_steps(flight, now))])
+        self._table.show_rows(
+            [Row(cells) for cells in (*_fold_steps(flight, now), *_collision_steps(flight, now))]
+        )
         letters = [
             "t: now",
             "t₀, position₀: the launch",
@@ -31,7 +35,9 @@ class Formulas(QWidget):
             "P: a point of the paddle's axis",
             "n: that axis's normal, (1, 0)",
         ]
-        self._letters.show_text("    ".join(each.replace(" ", "\N{NO-BREAK SPACE}") for each in letters), "muted")
+        self._letters.show_text(
+            "    ".join(each.replace(" ", "\N{NO-BREAK SPACE}") for each in letters), "muted"
+        )
 
 
 def _term(number: float) -> str:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rayscope.pong.diagnosis.results import LogFinding
-from rayscope.pong.diagnosis.view import View
+from rayscope.pong.diagnosis.view import View, folds
 from rayscope.pong.recording import Floats
 from rayscope_ui.pong.canvas import Box, Canvas
 from rayscope_ui.pong.drawing import Drawing
@@ -19,6 +19,8 @@ _AROUND = 14
 """Samples either side of a fault that a close-up holds."""
 _CLOSEST = 0.22
 """Of the way between the walls: a close-up shows at least this much."""
+_LEAST_SERVE = 0.2
+"""Of the way between the walls: a leg that begins with a longer jump is a serve."""
 _WHOLE_FLIGHT = ("endless", "misprediction")
 """The kinds that no close-up shows."""
 _CURVE_POINTS = 24
@@ -30,35 +32,43 @@ def stretch_at(log: View, sample: int) -> slice:
     return slice(start, min(stop, start + LONGEST_STRETCH))
 
 
+def _unbroken(view: View, around: slice, sample: int) -> slice:
+    """The part of `around` that no serve or gap parts from `sample`."""
+    first, stop, _ = around.indices(len(view.time))
+    steps = np.hypot(np.diff(view.along[first:stop]), np.diff(view.across[first:stop]))
+    jumps = first + 1 + np.flatnonzero(steps > _LEAST_SERVE * (view.tile[1] - view.tile[0]))
+    serves = jumps[np.isin(jumps, view.legs[:, 0])]
+    return slice(
+        int(serves[serves <= sample].max(initial=first)), int(serves[serves > sample].min(initial=stop))
+    )
+
+
 def close_up(logs: Logs, found: LogFinding) -> Box | None:
     """The part of the field that shows a fault, with what led to it. None if that is most of the field."""
     if found.kind in _WHOLE_FLIGHT:
         return None
-    view, span = logs.views[found.log], logs.pitch.span
-    # The rows round it, up to a serve, which would take the view to mid-field.
-    points = np.array(logs.track(found.log))
-    first, last = max(found.sample - _AROUND, 0), min(found.last_sample, found.sample + _AROUND) + _AROUND
-    near = points[:, first : last + 1]
-    jumps = first + 1 + np.flatnonzero(np.hypot(*np.diff(near)) > span / 5)
-    serves = jumps[np.isin(jumps, view.legs[:, 0]) & (jumps != found.sample)]
-    first = int(serves[serves < found.sample].max(initial=first))
-    near = points[:, first : serves[serves > found.sample].min(initial=last + 1)]
-    along = points[0, found.sample]
+    points, at, least = np.array(logs.track(found.log)), found.sample, _CLOSEST * logs.pitch.span
+    # A rattle is smaller than any other fault.
+    least *= 0.4 if found.kind == "stuck" else 1
+    last = min(found.last_sample, at + _AROUND) + _AROUND
+    rows = _unbroken(logs.views[found.log], slice(max(at - _AROUND, 0), last + 1), at)
+    near = points[:, rows]
+    # Of a fast ball, only the rows that are next to the fault.
+    beside = np.abs(np.arange(rows.start, rows.stop) - at) <= 2
+    near = near[:, beside | (np.hypot(*(near - points[:, at, None])) < least)]
     for bat in bats_at(logs, logs.sample_at(0, logs.time_of_finding(found))):
-        if abs((line := logs.pitch.outline[0][bat.end]) - along) < _CLOSEST * span / 4:
-            near = np.hstack(
-                [near, [[line, line], [bat.centre - bat.height / 2, bat.centre + bat.height / 2]]]
-            )
-    middle, size = (
-        (near.min(axis=1) + near.max(axis=1)) / 2,
-        np.maximum(np.ptp(near, axis=1), _CLOSEST * span),
-    )
-    whole = np.ptp(np.array(logs.box), axis=1)
+        if np.abs((line := logs.pitch.outline[0][bat.end]) - near[0]).min() < least / 4:
+            edges = [bat.centre - bat.height / 2, bat.centre + bat.height / 2]
+            near = np.hstack([near, [[line, line], edges]])
+    if found.kind == "misplaced_wall":
+        wall = min(logs.pitch.tile, key=lambda wall: abs(wall - points[1, at]))
+        near = np.hstack([near, [[points[0, at]], [wall]]])
+    middle, size = (near.min(axis=1) + near.max(axis=1)) / 2, np.maximum(np.ptp(near, axis=1), least)
+    low, high = np.array(logs.box).T
+    if (size > 0.7 * (high - low)).any() and ((low <= points[:, at]) & (points[:, at] <= high)).all():
+        return None
     (a0, c0), (a1, c1) = (middle - 0.6 * size).tolist(), (middle + 0.6 * size).tolist()
-    in_frame = all(
-        low <= at <= high for at, (low, high) in zip(points[:, found.sample], logs.box, strict=True)
-    )
-    return None if (size > 0.7 * whole).any() and in_frame else ((a0, a1), (c0, c1))
+    return (a0, a1), (c0, c1)
 
 
 def _ideal_part(logs: Logs, stretch: slice) -> slice:
@@ -82,6 +92,7 @@ class LogDrawing(Drawing):
         """The samples at which the ideal ball is still in flight."""
         heights = np.concatenate([view.unfolded[stretch], view.ideal_unfolded[self.ideal]])
         super().__init__(logs.pitch, (float(heights.min()), float(heights.max())), logs.box)
+        self.unfolds = folds(log) and logs.pitch.walls != (None, None)
         self._paired = len(logs.views) > 1
         legend = [(look.green, "ideal")] * (self.ideal.stop > self.ideal.start)
         legend.append((look.red, "server" if self._paired else "log"))
@@ -115,10 +126,8 @@ class LogDrawing(Drawing):
 
     def mirrored(self, canvas: Canvas) -> None:
         logs, log, stretch, look = self._logs, self._log, self.stretch, canvas.look
-        for near in (
-            slice(max(stretch.start - _LEAD, 0), stretch.start),
-            slice(stretch.stop, stretch.stop + _LEAD),
-        ):
+        lead = _unbroken(log, slice(max(stretch.start - _LEAD, 0), stretch.stop + _LEAD), stretch.start)
+        for near in (slice(lead.start, stretch.start), slice(stretch.stop, lead.stop)):
             canvas.dots(log.along[near], log.across[near], colour(look.red, 0.28), 1.9)
         self._draw_ideal(canvas, log.ideal_across[self.ideal])
         if self._paired:

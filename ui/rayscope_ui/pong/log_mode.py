@@ -52,7 +52,7 @@ class LogMode(Mode):
         self._drawing: LogDrawing | None = None
         self._shown: dict[str, Any] = {"ball": 0, "plane": None}
         self._is_new = True
-        """The log has not been shown yet."""
+        """The analysis that the user asked for has not been shown yet."""
         self._by_time: list[LogFinding] = []
         self._listed = 0
         """Which log's lines are shown."""
@@ -111,6 +111,7 @@ class LogMode(Mode):
                 self.time, self._shown = 0.0, {"ball": 0, "plane": None}
                 self.views.frame_all()
         work.want(paths, settings)
+        self._is_new |= work.job.busy
         fields = work.logs.analysis.logs[0].recording.fields if work.logs else None
         self._available = fields.available if fields else getattr(work.failure, "available", self._available)
         self._controls.show_settings(fields, self._available)
@@ -120,7 +121,7 @@ class LogMode(Mode):
             self._show_nothing()
             return
         self.show_logs(work.logs)
-        if self._is_new:
+        if self._is_new and not work.job.busy:
             self._is_new = False
             self._go_to_first()
 

@@ -1,6 +1,7 @@
 """What moves in a log, at one instant: its balls, paddles and mallets, and its bot's prediction."""
 
 import math
+import re
 
 from rayscope.pong.path import unfold_near
 from rayscope.values import figure
@@ -62,7 +63,8 @@ def _mallets(logs: Logs, sample: int) -> list[Marker]:
     for thing in logs.mallets:
         if set(view.axes) <= set(thing.position):
             along, across = (float(thing.position[axis][view.samples.start + sample]) for axis in view.axes)
-            markers.append(Marker((along, across), theme().accent, thing.name, _MALLET_PIXELS))
+            name = re.sub(r"[._ ]?[xyz]$", "", thing.name, flags=re.IGNORECASE)
+            markers.append(Marker((along, across), theme().accent, name, _MALLET_PIXELS))
     return markers
 
 
@@ -76,4 +78,8 @@ def _prediction(logs: Logs, sample: int) -> list[Marker]:
     height = float(prediction[view.samples.start + sample])
     if not math.isfinite(height):
         return []
-    return [Marker((line, height), theme().teal, f"the bot expects {figure(height, 4)}", _BALL_PIXELS)]
+    return [
+        Marker(
+            (line, height), theme().teal, f"the bot expects {figure(height, 4)}", _BALL_PIXELS, at_edge=True
+        )
+    ]

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QScrollArea, QSplitter, QWidget
 
 from rayscope.pong.diagnosis.results import Analysis, LogAnalysis, LogFinding
@@ -18,6 +19,7 @@ _CONTEXT = 100
 _MARGIN = 12
 """Lines are read again when the current one comes this near to the end of those read."""
 _NUMBER_WIDTH = 68
+_NARROW = 760
 _ACCEPTED = "accepted"
 
 
@@ -111,7 +113,8 @@ def unchecked_text(analysis: Analysis) -> str:
     reasons: dict[str, list[str]] = {}
     for each in analysis.unchecked:
         reasons.setdefault(each.why, []).append(each.kind)
-    return "\n".join(f"Not checked in full, {_kinds_text(kinds)}: {why}." for why, kinds in reasons.items())
+    lines = [f"• {kind_text(', '.join(kinds))}: {why}." for why, kinds in reasons.items()]
+    return "\n".join(["Not checked, or only in part:", *lines]) if lines else ""
 
 
 class ChecksPage(QWidget):
@@ -162,7 +165,16 @@ class FindingsPage(QSplitter):
             self.lines,
         ):
             self.addWidget(part)
-        self.setSizes([2700, 4500, 2800])
+        self._table.setMinimumWidth(250)
+        self.setCollapsible(2, True)
+        self._narrow: bool | None = None
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """In a narrow window the file's lines give way, and can be pulled out again."""
+        super().resizeEvent(event)
+        if self._narrow != (self.width() < _NARROW):
+            self._narrow = self.width() < _NARROW
+            self.setSizes([3500, 6500, 0] if self._narrow else [2700, 4400, 2900])
 
     def _announce(self, rows: list[int]) -> None:
         if rows:

@@ -40,7 +40,10 @@ class RowSection(Section):
 
 
 def _text(value: float | str) -> str:
-    return value if isinstance(value, str) else f"{value:.16g}"
+    if isinstance(value, str):
+        return value
+    # The readers do not tell null, NaN and infinity apart.
+    return f"{value:.16g}" if math.isfinite(value) else "not finite"
 
 
 def launch_at(logs: Logs, sample: int) -> tuple[dict[str, Any], str]:

@@ -14,6 +14,7 @@ from rayscope.values import LARGEST, Vec2
 from rayscope_ui.pong.canvas import Box, Camera, Canvas
 from rayscope_ui.pong.labels import Sheet
 from rayscope_ui.theme import SMALL_FONT_SIZE, font, theme
+from rayscope_ui.widgets.controls import button
 from rayscope_ui.widgets.steering import ARROWS, ZOOM_KEYS, notches
 
 Paint = Callable[[Canvas], None]
@@ -94,6 +95,11 @@ class Picture(pg.GraphicsView):  # type: ignore[misc]
         self._pressed: tuple[QPointF, Camera] | None = None
         self._plot = _Plot(self._draw)
         self.setCentralItem(self._plot)
+        self._way_back = button(
+            f"{name}_frame_all", "Frame all", "Or press F, or double-click", self.frame_all
+        )
+        self._way_back.setParent(self)
+        self._way_back.setFont(font(SMALL_FONT_SIZE))
         self.frame_all()
 
     def show_backdrop(self, paint: Paint, framing: Framing, legend: Legend) -> None:
@@ -116,6 +122,7 @@ class Picture(pg.GraphicsView):  # type: ignore[misc]
 
     def look(self, chosen: PictureCamera | None) -> None:
         self.chosen = chosen
+        self._offer_way_back()
         if chosen:
             self._show(chosen.target, self._area().center(), self._allowed(self._breadth() / chosen.span))
         else:
@@ -137,6 +144,12 @@ class Picture(pg.GraphicsView):  # type: ignore[misc]
             for value in (*self.camera.point(self._area().center()), self._breadth() / zoom)
         )
         self.chosen, self.close_up = PictureCamera(target=(along, across), span=span), None
+        self._offer_way_back()
+
+    def _offer_way_back(self) -> None:
+        self._way_back.adjustSize()
+        self._way_back.move(self.width() - self._way_back.width() - 6, HEADER + 4)
+        self._way_back.setVisible(bool(self.chosen or self.close_up))
 
     def _zoom(self, notches: float, pixel: QPointF) -> None:
         zoom = abs(self.camera.scale[1])
@@ -201,7 +214,10 @@ class Picture(pg.GraphicsView):  # type: ignore[misc]
             with QPainter(kept) as keeper:
                 self._draw_header(keeper)
                 keeper.setClipRect(self.camera.area)
-                self._backdrop(behind := Canvas(keeper, self.camera))
+                behind = Canvas(keeper, self.camera)
+                if not self._way_back.isHidden():
+                    behind.sheet.labels.append((self._way_back.text(), self._way_back.geometry().toRectF()))
+                self._backdrop(behind)
                 behind.write_labels()
             self._kept, self._sheet = kept, behind.sheet
         painter.drawPixmap(0, 0, self._kept)

@@ -9,6 +9,7 @@ from rayscope.values import Vec2, figure
 from rayscope_ui.pong.canvas import Box, Canvas
 from rayscope_ui.theme import colour
 
+_LABEL_ROOM = 60
 _THINNEST_TILE = 3.0
 """Pixels. Thinner tiles are not drawn one by one."""
 
@@ -47,6 +48,8 @@ class Pitch:
         """The whole tiles that hold these heights, and at least two, so that the stack reads as one."""
         hair = 1e-9 * self.span
         first, last = min(self.tile_at(low + hair), 0), max(self.tile_at(high - hair), 0)
+        if self.walls[1] is None and self.walls[0] is not None:
+            first = min(first, -1)
         return self.tile[0] + first * self.span, self.tile[0] + max(last + 1, first + 2) * self.span
 
     def wording(self, point: Vec2) -> str:
@@ -70,7 +73,7 @@ def draw_field(canvas: Canvas, pitch: Pitch) -> None:
             canvas.rule((along[0], wall), (along[1], wall), colour(look.muted, 0.45), dashed=True)
         if visible[1][0] <= wall <= visible[1][1]:
             # Beside the wall's end, or else behind the wall.
-            beside = canvas.shows((along[0], wall)) and not pitch.swapped
+            beside = not pitch.swapped and canvas.camera.pixel((along[0], wall)).x() > _LABEL_ROOM
             place = (along[0], wall) if beside else (max(along[0], visible[0][0]), edge)
             text = f"{pitch.letters[1]} = {figure(wall, 4)}"
             canvas.label(place, text, (-1, 0) if beside else (1, outward), gap=12 if beside else 6)
@@ -105,21 +108,25 @@ def draw_tiles(canvas: Canvas, pitch: Pitch, beside: Vec2) -> None:
     """Heights are written before the range `beside`, and the tiles' numbers after it."""
     look, along, (low, high) = canvas.look, pitch.outline[0], canvas.camera.visible[1]
     first, last = pitch.tile_at(low), pitch.tile_at(high)
+    # With one wall there is just its mirror image, and no edge that the log does not show.
+    edges = [at for at, wall in enumerate(pitch.walls) if wall is not None]
+    if len(edges) < 2:
+        first, last = max(first, -(0 in edges)), min(last, int(1 in edges))
     size = abs(canvas.camera.scale[1]) * pitch.span
 
     def edge(tile: float) -> float:
         return pitch.tile[0] + tile * pitch.span
 
-    if size < _THINNEST_TILE:
+    if size < _THINNEST_TILE and len(edges) == 2:
         canvas.fill((along, (low, high)), colour(look.muted, 0.07))
     else:
         for tile in range(first, last + 1):
             if tile % 2 or not tile:
                 ink = colour(look.muted, 0.13) if tile else colour(look.accent, 0.08)
                 canvas.fill((along, (edge(tile), edge(tile + 1))), ink)
-    every = _round_step((110 if pitch.swapped else 26) / size)
+    every = _round_step((110 if pitch.swapped else 26) / size) if len(edges) == 2 else 1
     for tile in range(first - first % every, last + 1, every):
-        if low <= edge(tile) <= high:
+        if low <= edge(tile) <= high and (len(edges) == 2 or tile in edges):
             canvas.rule((along[0], edge(tile)), (along[1], edge(tile)), colour(look.muted, 0.5))
             canvas.label((beside[0], edge(tile)), _height_text(edge(tile)), (-1, 0))
         shown = max(edge(tile), low), min(edge(tile + 1), high)

@@ -266,5 +266,7 @@ def _bats(rally: Rally, time: float, lag: float) -> list[Bat]:
 
 def _row(event: Event) -> Row:
     look = theme()
-    ink = {"timer": look.muted, "point": look.amber, "lost": look.violet, "overruled": look.red}.get(event.kind, "")
+    ink = {"timer": look.muted, "point": look.amber, "lost": look.violet, "overruled": look.red}.get(
+        event.kind, ""
+    )
     return Row((f"{event.time:.3f}", event.kind, event.cause, event.detail), ink)

@@ -118,8 +118,10 @@ class RallyPanel(QWidget):
             "{}, final score {} : {}".format(counted(rally.timers, "timer"), *rally.score_at(rally.seconds)),
             f"Client's error: mean {figure(errors.mean(), 3)}, peak {figure(errors.max(), 3)}",
         ]
-        if rally.lost or rally.disputed:
-            lines.append(f"{rally.lost:,} lost; {counted(rally.disputed, 'hit')} overruled by lag")
+        if lost := rally.lost:
+            lines.append(f"{counted(lost, 'message')} lost")
+        if disputed := rally.disputed:
+            lines.append(f"{counted(disputed, 'hit')} that the server called a miss")
         self._summary.show_text("\n".join(lines), "muted")
 
     def show_waiting(self, text: str) -> None:

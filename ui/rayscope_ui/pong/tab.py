@@ -61,10 +61,13 @@ class PongTab(Tab):
         self._display = Form("pong", document)
         self._display.add("y_up", "", Switch("y points up"), "Off, y points down as on a canvas")
         self._display.edited.connect(lambda _, up: edit_pong(document, "Turn the y axis", y_up=up))
+        self._views.switch.setObjectName("pong_show_unfolded")
         self._pages = QStackedWidget()
 
         timeline = Timeline("pong", self.playback, self._describe, strip, scale=strip.scale)
-        self._splitter = splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
+        self._splitter = splitter = QSplitter(
+            Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1
+        )
         splitter.addWidget(column(self._stage.notices, (self._views, 1), timeline))
         splitter.addWidget(self._pages)
         self._pages.setMinimumHeight(_FEWEST_RESULTS)
@@ -72,7 +75,9 @@ class PongTab(Tab):
         splitter.splitterMoved.connect(self._results_sized)
         self._results_share = _RESULTS_SHARE
         switch = row(self._mode_switch(), margins=(4, 4))
-        panel = SidePanel(switch, self._panels, self._launch, row(self._display, margins=(6, 4)))
+        panel = SidePanel(
+            switch, self._panels, self._launch, row(self._display, self._views.switch, margins=(6, 4))
+        )
         fill(self, row((splitter, 1), panel, spacing=0))
         self.menu_actions["View"] = [
             action(self, f"pong_{name}", name.capitalize(), partial(self.show_mode, name), f"Alt+{place}")
@@ -132,6 +137,7 @@ class PongTab(Tab):
         self._stage.strip.show_marks(())
         self._stage.notices.show_warnings(())
         self._views.frame_all()
+        self._views.unfold(None)
         self.show_hint(mode.hint)
         return mode
 
@@ -186,6 +192,10 @@ class PongTab(Tab):
 
     def views(self) -> dict[str, QWidget]:
         return {"unfolded": self._views.unfolded, "mirrored": self._views.mirrored, "pictures": self._views}
+
+    def reveal(self, view: str) -> None:
+        if view == "unfolded":
+            self._views.unfold(True)
 
     def frame_all(self) -> None:
         self._views.frame_all()

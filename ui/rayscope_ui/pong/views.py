@@ -12,6 +12,7 @@ from rayscope_ui.pong.canvas import Canvas
 from rayscope_ui.pong.drawing import Drawing, Moment, draw_balls, draw_players
 from rayscope_ui.pong.picture import Framing, Picture
 from rayscope_ui.pong.pitch import Pitch, draw_field, draw_tiles
+from rayscope_ui.widgets.fields import Switch
 
 _LEAST_SHARE = 0.55
 
@@ -24,6 +25,10 @@ class Views(QSplitter):
         self.mirrored = Picture("pong_mirrored", "Mirrored")
         self.y_up = False
         self.hovering = True
+        self.switch = Switch("Unfolded view")
+        """It follows what the drawing has to show, until the user sets it."""
+        self.switch.edited.connect(self.unfold)
+        self._unfolds: bool | None = None
         self.draw_handles: Callable[[Canvas, Picture], None] = lambda *_: None
         self.hovered: tuple[Vec2, Vec2] | None = None
         """One point: unfolded, and mirrored."""
@@ -39,7 +44,7 @@ class Views(QSplitter):
     def show_drawing(self, drawing: Drawing) -> None:
         self._drawing, self.hovered = drawing, None
         pitch = drawing.pitch
-        self.unfolded.setVisible(drawing.unfolds)
+        self._show_unfolded()
 
         def unfolded(canvas: Canvas) -> None:
             draw_tiles(canvas, pitch, drawing.box[0])
@@ -54,6 +59,15 @@ class Views(QSplitter):
         self.unfolded.show_backdrop(unfolded, stack, drawing.legends[0])
         field = Framing(drawing.box, QMarginsF(66, 28, 40, 28), pitch.swapped, self.y_up)
         self.mirrored.show_backdrop(mirrored, field, drawing.legends[1])
+
+    def unfold(self, shown: bool | None) -> None:
+        self._unfolds = shown
+        self._show_unfolded()
+
+    def _show_unfolded(self) -> None:
+        shown = self._drawing.unfolds if self._unfolds is None else self._unfolds
+        self.unfolded.setVisible(shown)
+        self.switch.show_value(shown)
 
     def show_moment(self, moment: Moment) -> None:
         self._moment, pitch = moment, self._drawing.pitch

@@ -1,0 +1,79 @@
+"""The Pong tab, each as a ratio to a frame of a bare pyqtgraph replot in the same run."""
+
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+from rayscope_samples import sample_path
+from rayscope_ui.qt_setup import pin_environment
+from tests.benchmarks.timing import time_ratio
+from tests.benchmarks.window import BARE_WINDOW, FRAMES, SIZE
+
+OPENINGS = 5
+HOUR = "version = 1\n[rally]\nseconds = 3600\nlatency_ms = 80\njitter_ms = 30\nseed = {}\n"
+
+
+def longest_block(window, start):
+    """Seconds: of `start`, or of one turn of the event loop until the work that it starts is shown."""
+    from PySide6.QtWidgets import QApplication
+
+    from rayscope_ui.jobs import Job
+
+    def timed(work):
+        before = time.perf_counter()
+        work()
+        return time.perf_counter() - before
+
+    blocks, busy = [timed(start)], True
+    while busy:
+        busy = any(job.busy for job in window.findChildren(Job))
+        blocks.append(timed(QApplication.processEvents))
+        time.sleep(0.002)
+    return max(blocks)
+
+
+def rows(folder):
+    from PySide6.QtWidgets import QApplication
+
+    from rayscope_ui.capture.screenshot import disposing, pinned_window
+
+    def frames(change):
+        def play():
+            for frame in range(FRAMES):
+                change(frame)
+                QApplication.processEvents()
+
+        return play
+
+    with disposing(pinned_window([sample_path("lag")], size=SIZE)) as window:
+        bare = {}
+        exec(BARE_WINDOW, bare)
+        wave = np.linspace(0, 20, 1000)
+        replot = frames(lambda frame: [curve.setData(np.sin(wave + frame / 10)) for curve in bare["curves"]])
+        window.wait_until_idle()
+        blocks, replots = [], []
+        for seed in range(OPENINGS):
+            (scene := folder / f"hour_{seed}.toml").write_text(HOUR.format(seed))
+            blocks.append(longest_block(window, lambda scene=scene: window.files.open([scene])))
+            assert window.tab().playback.duration == 3600
+            replots.append(longest_block(window, replot) / FRAMES)
+        yield (
+            "The window blocked by opening an hour's rally, in bare replots",
+            min(blocks) / min(replots),
+            "<=",
+            10,
+        )
+
+        window.files.open([sample_path("faulty_game.csv")])
+        window.wait_until_idle()
+        playing = frames(lambda frame: window.tab().playback.seek(3 + frame / 60))
+        yield "A frame of a log, over a bare replot", time_ratio(playing, replot, 3), "<=", 3
+        bare["window"].close()
+
+
+def measure():
+    pin_environment()
+    with tempfile.TemporaryDirectory() as folder:
+        return list(rows(Path(folder)))
