@@ -236,7 +236,9 @@ def _off_course(
     is_gap = (elapsed > GAP_TICKS) & (np.minimum(norm(moved - into), norm(moved - out)) > speed / 2)
     # However long a gap is, a ball that lands far off was served, or did something else unseen.
     took = np.where(is_gap, np.minimum(took, FAR * track.extent / speed), took)
-    off = norm(moved - np.clip(moved, low * took, high * took))
+    # No frame is so short that the ball goes back, so such a step has also lost its own length.
+    lost = -np.sign(into) * slower * (moved * np.sign(into) < -track.noise)
+    off = norm(moved + lost - np.clip(moved, low * took, high * took))
     return off, np.where(is_gap, elapsed, np.minimum(took, np.maximum(steps, ticks))), is_gap
 
 

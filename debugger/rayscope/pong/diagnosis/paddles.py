@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from rayscope.pong.diagnosis.arrays import count_within, norm, runs, typical
+from rayscope.pong.diagnosis.arrays import count_within, norm, runs, spread, typical
 from rayscope.pong.diagnosis.contacts import SIDES, Contacts
 from rayscope.pong.diagnosis.lines import THROUGH
 from rayscope.pong.diagnosis.track import Track
@@ -67,7 +67,9 @@ def find_arrivals(
     # A miss ends in a serve or flies well past. Otherwise the log is just cut off.
     gone = (count_within(lost, start, stop - 1) > 0) | (depth[stop - 1] > THROUGH * track.step)
     flew_in = count_within(contacts.put, start - 1, start) == 0
-    reversals = contacts.turned[along, contacts.reversing(along, end) & ~served]
+    # A ball that rattles in the paddle is past the line several times, and missed at none of them.
+    back = contacts.reversing(along, end) & ~served
+    reversals, _ = spread(contacts.turned[along, back], contacts.last[back] + 1)
     missed = gone & flew_in & (count_within(reversals, start - 1, stop) == 0)
     start, stop = start[missed], stop[missed]
     # A ball that comes back from well behind the paddle may have been served, and not returned.
@@ -195,7 +197,9 @@ def _learnt(paddle: Paddle, both: list[Paddle], height: float) -> Paddle:
         return paddle
     # A few returns show only part of a paddle, and the other one may show a little more.
     low, high = _returned([paddle], within=pooled) or pooled
-    sure = max(pooled[0], low - (high - low) / 4), min(pooled[1], high + (high - low) / 4)
+    # That is all there is to go by where a bot keeps its paddle's very middle on the ball.
+    more = (pooled[1] - pooled[0]) / 4
+    sure = max(pooled[0], low - more), min(pooled[1], high + more)
     if not 0 < sure[1] - sure[0] < LONGEST_PADDLE * height:
         return paddle
     # The middle of the returns need not be the paddle's, so a return must be well beyond two misses.

@@ -86,13 +86,15 @@ def find_walls(contacts: Contacts, axis: int, among: Mask, declared: Ends) -> Wa
     outward = np.array(
         [np.nan if line is None else side * line for side, line in zip(SIDES, lines, strict=True)]
     )
-    at_line = np.abs(every.extreme - outward[every.end]) <= AT_LINE * contacts.stride[every.contact]
+    # A line is known only as well as the bounces that show it, which may be faster than this one.
+    stride = contacts.stride[every.contact]
+    at_line = np.abs(every.extreme - outward[every.end]) <= AT_LINE * np.maximum(stride, typical(stride))
     rule, fitting, note = _rule(every[at_line])
     step = contacts.flights.track.step
     seen = [_limit(every[at_line & (every.end == end)], rule, step, lines[end]) for end in (0, 1)]
     limits, misplaced = list(seen), [every.contact[:0]] * 2
     # Only a mirror and a clamp turn the ball at the limit itself, and not within a step of it.
-    exact = rule in ("mirror", "clamp") and "flip" not in fitting and len(fitting) > 0 and at_line.sum() > 2
+    exact = rule in ("mirror", "clamp") and "flip" not in fitting and len(fitting) > 0 and at_line.sum() > 7
     for end, limit in enumerate(declared):
         if limit is not None:
             own = every[every.end == end]
@@ -178,6 +180,9 @@ def _limit(own: Bounces, rule: WallRule | None, step: float, otherwise: float | 
         short_of_it = own.apex.max() <= (own.apex + own.approach).min() + slack
         if short_of_it != ((own.apex - own.approach).max() <= own.apex.min() + slack):
             limit = float(own.apex.max() if short_of_it else own.apex.min())
+        else:
+            # Uneven ticks blur which it is. The slower a bounce, the nearer it is to the limit.
+            limit = float(np.average(own.apex, weights=own.approach**-2.0))
     return tidy(SIDES[own.end[0]] * limit, step / 100 + (rule == "mirror") * float(own.noise.max()) / 2)
 
 

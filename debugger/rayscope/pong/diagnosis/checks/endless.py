@@ -25,7 +25,10 @@ def check(game: Game) -> Verdicts:
     for index in np.flatnonzero(seconds > 1.01 * TIMEOUT):
         flying = np.flatnonzero(~arena.at_paddle(along[start[index] : stop[index] + 1])) + start[index]
         first, last = (int(flying[0]), int(flying[-1])) if len(flying) else (0, 0)
-        lasted = (track.clock[last] - track.clock[first]) * track.tick
+        # The timestamps tell the time, but for pauses.
+        ticks = track.ticks[first:last] * track.tick
+        since = np.cumsum(np.where(track.seconds[first:last] < 10 * ticks, track.seconds[first:last], ticks))
+        lasted = since[-1] if len(since) else 0.0
         bounces = int(np.count_nonzero(arena.touch[ends[index] : ends[index + 1]] == Touch.WALL))
         # With no time the rate is a guess, and a slow crossing in a log of many rows a second is no fault.
         if lasted > 1.01 * TIMEOUT and (track.timed or bounces > 2):
@@ -34,6 +37,4 @@ def check(game: Game) -> Verdicts:
                 f"paddle. In {amount(lasted)} s it bounces {counted(bounces, 'time')}, while "
                 f"{game.letter(arena.along)} goes from {figure(along[first], 4)} to {figure(along[last], 4)}."
             )
-            yield Incident(
-                int(np.searchsorted(track.clock, track.clock[first] + TIMEOUT / track.tick)), last, message
-            )
+            yield Incident(first + 1 + int(np.searchsorted(since, TIMEOUT)), last, message)

@@ -1,6 +1,7 @@
 """A ball that arrives out of reach of where the game's bot expected it."""
 
 from collections import Counter
+from itertools import compress
 
 import numpy as np
 
@@ -53,23 +54,42 @@ def _mispredictions(game: Game, prediction: Floats) -> Verdicts:
         yield Incident(point, point, message, max(causes, key=votes.__getitem__, default=""))
 
 
+def _arrivals(game: Game, end: int) -> list[int]:
+    """Where the ball first meets one paddle's line, be it then missed or returned, however late."""
+    contacts, arena = game.contacts, game.arena
+    arrivals, line = arena.arrivals[end], arena.lines[end]
+    if arrivals is None or line is None:
+        return []
+    back = contacts.reversing(arena.along, end) & (arena.touch == Touch.PADDLE)
+    late = (contacts.place[arena.along, back] - line) / contacts.into.value[arena.along, back]
+    returns = contacts.turned[arena.along, back] - late.clip(0, contacts.first[back]).astype(np.intp)
+    return sorted([*returns.tolist(), *arrivals.point[~arrivals.returned].tolist()])
+
+
 def _predicted_flights(game: Game, prediction: Floats) -> list[tuple[tuple[int, int], int, float]]:
     """The points of the bot's first and last guess, the point of arrival, and the unfolded height there."""
     contacts, arena, points = game.contacts, game.arena, game.track.points
     launches = np.flatnonzero(arena.touch != Touch.WALL)
     flights = []
-    for arrivals, line in zip(arena.arrivals, arena.lines, strict=True):
-        own = []
-        for arrival in arrivals.point.tolist() if arrivals else ():
+    for end, line in enumerate(arena.lines):
+        own, renewed = [], []
+        for arrival in _arrivals(game, end):
             launch = launches[max(np.searchsorted(contacts.last[launches], arrival - 2) - 1, 0)]
-            start, stale = int(contacts.last[launch]), prediction[contacts.first[launch] - 1]
-            held = prediction[start : arrival - 2]
-            fresh = start + np.flatnonzero(np.isfinite(held) & ((held != stale) | (launch == 0)))
+            start, earliest = int(contacts.last[launch]), int(contacts.first[launch])
+            made = earliest + 1 + np.flatnonzero(np.isfinite(prediction[earliest + 1 : arrival - 2]))
+            fresh = made[(prediction[made] != prediction[earliest]) | (launch == 0)]
+            is_new = np.count_nonzero(fresh >= start) > 3
+            fresh = fresh if is_new else made[made >= start]
             forward, sideways = contacts.out.value[[arena.along, arena.across], launch]
             if len(fresh) > 3 and forward and arena.touch[launch] != Touch.NOTHING:
                 rise = sideways / forward * (line - points[arena.along, start])
                 last = fresh[np.argmax(prediction[fresh] == prediction[fresh[-1]])]
-                own.append(((int(fresh[0]), int(last)), arrival, points[arena.across, start] + rise))
+                # A guess from within the launch counts if it still stands in the flight.
+                first = fresh[np.argmax(prediction[fresh] == prediction[fresh[fresh >= start][0]])]
+                own.append(((int(first), int(last)), arrival, points[arena.across, start] + rise))
+                renewed.append(is_new)
+        # A guess that stays as it was is one for this flight only if the bot mostly guesses for this end.
+        own = own if 2 * sum(renewed) > len(own) else list(compress(own, renewed))
         # A bot that goes back to the middle while the ball flies away predicts nothing for that end.
         if len({prediction[guesses[-1]] for guesses, _, _ in own}) > 1 or len(own) == 1:
             flights += own

@@ -22,7 +22,7 @@ def _in_open_flight(game: Game) -> Verdicts:
     # A slight turn may reverse a shallow flight too. A bounce mirrors it, or turns it sharply.
     error = (contacts.into.error + contacts.out.error)[at]
     tolerance = (
-        error + 0.15 * norm(into * flipped) + (contacts.into.slip + contacts.out.slip)[at] * norm(into) / 2
+        error + 0.03 * norm(into * flipped) + (contacts.into.slip + contacts.out.slip)[at] * norm(into) / 2
     )
     mirrored = norm(np.where(flipped, out + into, out - into)) <= tolerance
     bounces = flipped.any(axis=0) & (mirrored | (contacts.change.turn[at] > np.pi / 3))
