@@ -133,8 +133,8 @@ def test_a_pin_holds_breaks_and_goes(window):
 
 def test_a_million_bounces_are_a_band_that_opens_into_tiles(open_window):
     window = open_window("many_bounces")
-    assert shows(window, "mirrored", (200, 220), "#ecbdc3")
-    assert not shows(window, "mirrored", (50, 220), "#ecbdc3")
+    assert shows(window, "mirrored", (200, 220), "#b3d7c8")
+    assert not shows(window, "mirrored", (50, 220), "#b3d7c8")
     turn_wheel(window, "unfolded", (286, 186_000_240), 22)
     low, high = window.widget("pong_unfolded").camera.visible[1]
     assert 300 < high - low < 9000
