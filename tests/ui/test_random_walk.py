@@ -151,7 +151,9 @@ class Walker:
             [menu for menu in menus if menu.title() != "&Samples" or self.random.random() < 0.3]
         )
         entries = [entry for entry in menu.actions() if entry.objectName() and entry.isEnabled()]
-        entries = [entry for entry in entries if entry.objectName() != "action_quit"]
+        # A report or an animation starts another process, for seconds.
+        left_out = "action_quit", "action_report", "action_record"
+        entries = [entry for entry in entries if entry.objectName() not in left_out]
         if entries and (menu.title() != "The&me" or self.random.random() < 0.1):
             self.random.choice(entries).trigger()
 

@@ -27,6 +27,7 @@ from rayscope_ui.pong.log_row import launch_at
 from rayscope_ui.pong.logs import Logs
 from rayscope_ui.pong.mode import Mode, Stage
 from rayscope_ui.pong.pitch import Pitch
+from rayscope_ui.shell.share_menu import share_button
 from rayscope_ui.theme import theme
 
 _FORMS = (
@@ -72,6 +73,8 @@ class LogMode(Mode):
         self.playback.moved.connect(self._follow_play)
         page.filtered.connect(self._filtered)
         page.accept.clicked.connect(self._accept)
+        for entry in ("copy_finding", "save_case"):
+            page.add_action(share_button("log", entry))
         page.lines.chosen.connect(self._choose_line)
         self._plots, self._checks = PlotsPage(self.playback), ChecksPage()
         self.pages.addTab(page, "Findings")

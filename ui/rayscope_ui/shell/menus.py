@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMenu, QMenuBar
 
 from rayscope_samples import SAMPLES
 from rayscope_ui.shell import dialogs
+from rayscope_ui.shell.share_menu import ShareMenu
 from rayscope_ui.tab import Tab
 from rayscope_ui.theme import ThemeName
 from rayscope_ui.widgets.controls import action, plain_menu_text
@@ -62,6 +63,7 @@ class Menus(QObject):
         self._slots["File"] = menu.addSeparator()
         self._add(menu, "export_screenshot", "&Export screenshot…", files.export_screenshot, "Ctrl+E")
         self._add(menu, "copy_screenshot", "&Copy screenshot", files.copy_screenshot, "Ctrl+Shift+C")
+        ShareMenu(self._window, menu)
         menu.addSeparator()
         self._add(menu, "quit", "&Quit", self._window.close, "Ctrl+Q")
 

@@ -15,6 +15,7 @@ from rayscope_ui.hits.pages.page import NO_ZONES, Page
 from rayscope_ui.hits.view_model import ViewModel
 from rayscope_ui.hits.viewport import Viewport
 from rayscope_ui.jobs import Job
+from rayscope_ui.shell.share_menu import share_button
 from rayscope_ui.theme import theme
 from rayscope_ui.widgets.controls import Label, Line, button, column, fill, plain_tip, row
 from rayscope_ui.widgets.fields import Switch
@@ -62,6 +63,7 @@ class AuditPage(Page):
             "audit_run", "Run the audit", "Sweep the clip from several directions", self._run
         )
         self._accept = button("audit_accept", *_ACCEPT, self._decide)
+        self._copy = share_button("audit", "copy_finding")
         self._all_clips = Switch("All clips")
         self._all_clips.setObjectName("audit_all_clips")
         self._all_clips.setToolTip(plain_tip("Sweep every clip, and list each fault once"))
@@ -69,7 +71,7 @@ class AuditPage(Page):
         progress = JobBar("audit", "Auditing…", self._job)
         progress.cancelled.connect(lambda: self._stopped("Cancelled."))
         self._job.failed.connect(self._stopped)
-        status = (progress, 1), (self._summary, 1), self._again, self._all_clips, self._accept
+        status = (progress, 1), (self._summary, 1), self._again, self._all_clips, self._copy, self._accept
         fill(self, column(row(*status, margins=(8, 2), spacing=12), (self._table, 1), self._basis))
 
     def refresh(self) -> None:
@@ -135,6 +137,11 @@ class AuditPage(Page):
         places = self._table.selected_rows() if self._result else []
         return next((self._items[place] for place in places if place < len(self._items)), None)
 
+    @property
+    def chosen_finding(self) -> tuple[Audit, ZoneFinding] | None:
+        chosen = self._chosen
+        return (self._result, chosen) if self._result and isinstance(chosen, ZoneFinding) else None
+
     def _show_choice(self) -> None:
         """The button offers what can be done with the chosen row."""
         chosen, (text, tip) = self._chosen, _ACCEPT
@@ -142,6 +149,7 @@ class AuditPage(Page):
             text, tip = _FORGET
         elif chosen and accepting(self.model.setup, chosen):
             text, tip = _REOPEN
+        self._copy.setEnabled(isinstance(chosen, ZoneFinding))
         self._accept.setText(text)
         self._accept.setToolTip(plain_tip(tip))
         self._accept.setEnabled(chosen is not None and (text, chosen.kind) != (_ACCEPT[0], NOTHING_CHECKED))
