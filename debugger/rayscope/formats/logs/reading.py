@@ -178,7 +178,10 @@ def _recording(
     if heading is not None and choice.speed:
         heading *= column(choice.speed) / (np.linalg.norm(heading, axis=0) + TINY)
     available = tuple(columns.preview)
-    predictions = tuple(name for name in available if is_prediction(name) and name not in names)
+    # A field of other messages predicts nothing here, and its name is not for a shared report.
+    with_ball = np.isfinite(columns.preview[names[0]])
+    beside = (name for name in available if np.isfinite(columns.preview[name][with_ball]).any())
+    predictions = tuple(name for name in beside if is_prediction(name) and name not in names)
     fields = Fields(
         names[0], names[1], clock.name, clock.unit, available, axes, (*names, None)[2], predictions
     )
