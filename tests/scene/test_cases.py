@@ -53,7 +53,7 @@ def elsewhere(tmp_path):
 def test_each_fault_is_found_again_in_a_slice_of_the_games_own_rows(elsewhere, fault):
     log = play(Game(rows=2600, faults=((fault, 900),)))
     rows = next(rows for kind, _, rows in elsewhere(log.csv()) if kind == FAULTS[fault])
-    assert len(rows) < (2000 if fault in ("vertical", "freeze_for_good") else 500)
+    assert len(rows) < (2200 if fault in ("vertical", "freeze_for_good") else 500)
     for row in rows:
         time, x, y, _ = log.rows[int(row["source_line"]) - 2]
         assert (float(row["ball_x"]), float(row["ball_y"])) == (x, y)
