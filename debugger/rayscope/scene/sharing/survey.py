@@ -146,11 +146,16 @@ def pose_name(moment: Moment) -> str:
 
 
 def zone_cells(zone: Zone) -> tuple[str, ...]:
-    """Under `ZONE_HEADERS`, with the values as the zone's file has them."""
-    values = {"radius": [zone.radius], "height": [zone.height], "size": zone.size}
-    size = ", ".join(f"{key} {figures(values[key], 4)}" for key in zone.solid.dimensions)
-    size += f", scale {figure(zone.scale, 4)}" * (zone.scale != 1)
-    kind = "bounds" if zone.bounds else zone.type + f" (group {zone.group})" * (zone.group is not None)
+    """Under `ZONE_HEADERS`, with the values that the user edits."""
+    values = {
+        "radius": f"r {figure(zone.radius, 4)}",
+        "height": f"h {figure(zone.height, 4)}",
+        "size": f"±({figures(zone.size, 4)})",
+    }
+    size = ", ".join(values[key] for key in zone.solid.dimensions)
+    size += f", ×{figure(zone.scale, 4)}" * (zone.scale != 1)
+    group = zone.group is not None and f"{zone.group} {zone.format.groups.get(zone.group, '')}".strip()
+    kind = "bounds" if zone.bounds else group or zone.type
     return (
         str(zone.index),
         zone.label,

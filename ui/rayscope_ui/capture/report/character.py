@@ -1,9 +1,11 @@
 """The report of a character."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from rayscope.hits.match import MISSES, THIN_AIR, Areas
 from rayscope.hits.reports import coverage_report
+from rayscope.hits.targets import targets
 from rayscope.hits.verdict import verdict
 from rayscope.progress import Progress, part_of, unwatched
 from rayscope.scene.balancing import character_name
@@ -82,9 +84,13 @@ def _findings(survey: Survey, progress: Progress) -> Iterator[Content]:
 
 def _zones(survey: Survey) -> Section | None:
     paid = {each.index: each for each in coverage_report(survey.front).zones}
-    rows = []
-    for zone in survey.setup.character.zones or survey.front.rule.zones:
+    setup, rows = survey.setup, []
+    for zone in setup.character.zones or survey.front.rule.zones:
         number, name, *cells = zone_cells(zone)
+        if not setup.character.zones:
+            # The game's own cylinders and head have no values of their own, only a place in each pose.
+            height, radius, _ = targets(setup.body, setup.options()).solids.sizes[zone.index].tolist()
+            cells = [*zone_cells(replace(zone, radius=radius, height=height))[2:5], "–", cells[-1]]
         swatch = tag("span.swatch", style=f"background:{zone_colour(zone.type).name()}")
         own = paid.get(zone.index)
         figures = (
@@ -92,7 +98,8 @@ def _zones(survey: Survey) -> Section | None:
         )
         rows.append((number, (swatch, name), *cells, *figures))
     about = (
-        "Sizes and offsets are as the file holds them. Damage is of a shot that crosses this zone alone. "
+        "A size is a radius r, a half height h, or a box's half edges. Offsets are in the bone's space. "
+        "Damage is of a shot that crosses this zone alone. "
         "The share is of the silhouette from the front, where this zone is met first."
     )
     headers = (*ZONE_HEADERS, "damage", "shots to kill", "share")

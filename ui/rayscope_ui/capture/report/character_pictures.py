@@ -23,8 +23,8 @@ from rayscope_ui.theme import apply_theme
 _RATIO = 2
 """Pixels to each of the page's, for sharp screens and for paper."""
 _THIRD, _HALF, _TALL = (332, 400), (504, 400), (504, 470)
-_LEGEND = 70
-"""Pixels above the body, for the match map's legend."""
+_LEGEND, _CAPTIONS = 70, 28
+"""Pixels above the body for the match map's legend, and below it for what every picture says there."""
 
 Captioned = Iterator[tuple[str, Markup]]
 
@@ -40,8 +40,9 @@ def _plain(setup: Setup) -> Picture:
 def _drawn(picture: Picture, camera: Camera, label: str) -> Markup:
     application(pinned=True)
     camera, sources = framed(picture, camera), []
-    if picture.match:
-        camera = camera.zoomed(1 - _LEGEND / camera.pixels[1], (camera.pixels[0] / 2, camera.pixels[1]))
+    top, height = _LEGEND * bool(picture.match), camera.pixels[1]
+    camera = camera.zoomed(1 - (top + _CAPTIONS) / height, (camera.pixels[0] / 2, height / 2))
+    camera = camera.panned((0, (top - _CAPTIONS) / 2))
     for name in ("dark", "light"):
         apply_theme(name)
         data = io.BytesIO()
@@ -61,9 +62,10 @@ def views(setup: Setup) -> Captioned:
 
 
 def coverage_maps(setup: Setup) -> Captioned:
+    plain = replace(_plain(setup), collision=not setup.character.zones)
     for name, picture in (
-        ("The zone that a shot meets first", replace(_plain(setup), coverage="zone", collision=False)),
-        ("Shots to kill", replace(_plain(setup), coverage="shots_to_kill", collision=False)),
+        ("The zone that a shot meets first", replace(plain, coverage="zone")),
+        ("Shots to kill", replace(plain, coverage="shots_to_kill")),
     ):
         yield name, _drawn(picture, _camera(setup, _HALF), name)
 

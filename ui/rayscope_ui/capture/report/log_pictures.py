@@ -150,9 +150,9 @@ class LogPictures:
         view: View = self._view(finding.log, finding.ball)
         points, at = self._points(finding.log, finding.ball), finding.sample
         start = view.legs[view.leg_at(max(at - _CLOSE_SAMPLES, 0)), 0]
-        stop = view.legs[view.leg_at(min(at + _CLOSE_SAMPLES, len(view.time) - 1)), 1]
+        stop = view.legs[view.leg_at(at), 1]
         leg = slice(max(start, at - _LEG_SAMPLES), min(stop, at + _LEG_SAMPLES))
-        near = points[:, max(at - _CLOSE_SAMPLES, 0) : at + _CLOSE_SAMPLES + 1]
+        near = points[:, max(at - _CLOSE_SAMPLES, 0) : min(at + _CLOSE_SAMPLES + 1, stop)]
         step = self._analysis.logs[finding.log].game.track.step
         reach = np.clip(np.abs(near - points[:, at, None]).max(), 2 * step, 2 * _CLOSE_SAMPLES * step)
         wide = self._frame((570, 330), points[:, leg])
@@ -176,6 +176,7 @@ class LogPictures:
         points = self._points(finding.log, finding.ball)
         around = points[:, max(leg.start - _LEAD_SAMPLES, 0) : leg.stop + _LEAD_SAMPLES]
         parts = [frame.path("around", around, self._jumps(around))]
+        parts += [frame.dots("around.dots", around)] * dotted
         tracks = {"logged": points[:, leg]}
         if finding.kind == "desync":
             times = view.time[[leg.start, leg.stop - 1]] + self._shifts[1]
