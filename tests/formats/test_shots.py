@@ -74,3 +74,40 @@ def test_a_balls_log_is_no_shot_log(log, text):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-be"])
 def test_a_long_log_is_known_by_its_top(log, encoding):
     assert is_shot_log(log(f"{RAY},who\n" + "1,2,3,1,0,0,Жора\n" * 5000, encoding))
+
+
+def test_json_lines_among_other_output(tmp_path):
+    (path := tmp_path / "shots.jsonl").write_text(
+        "Level loaded\n"
+        '{"type": "shot", "start": {"x": 1, "y": 2, "z": 3}, "end": "(1, 2, 8)", "bone": null}\n'
+        '{"origin": [0, 0, 0], "dir": [0, 2, 0], "clip": "run", "time": 0.5, "hitbox": 3, "damage": 25,'
+        ' "bones": {"Head": [1, 2, 3, 0, 0, 0, 1],'
+        ' "Neck": {"position": [4, 5, 6], "rotation": [0, 1, 0, 0]}}}\n'
+    )
+    first, second = read_shots(path)
+    assert is_shot_log(path)
+    assert (first.line, first.zone, first.ray.length, *first.ray.direction) == (2, "miss", 5, 0, 0, 1)
+    assert (second.clip, second.time, second.zone, second.damage) == ("run", 0.5, 3, 25)
+    assert second.bones.names == ("Head", "Neck") and second.bones.positions.tolist() == [
+        [1, 2, 3],
+        [4, 5, 6],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ('{"origin": [0, 0, NaN], "direction": [1, 0, 0]}', "origin must be 3 numbers"),
+        ('{"origin": [0, 0, 0], "direction": [1, 0, 0], "bones": {"Head": [0, 0, 0]}}', "a quaternion"),
+        ('{"origin": [0, 0, 0], "direction": [1, 0,', "not valid JSON"),
+    ],
+)
+def test_a_bad_json_shot_is_named(tmp_path, line, cause):
+    (path := tmp_path / "shots.jsonl").write_text(f'{{"origin": [0, 0, 0], "end": [1, 0, 0]}}\n{line}\n')
+    with pytest.raises(InputError, match=f"line 2: .*{cause}"):
+        read_shots(path)
+
+
+def test_a_pong_flight_is_no_shot(tmp_path):
+    (path := tmp_path / "flights.jsonl").write_text('{"t": 0, "origin": [5, 5], "direction": [1, 2]}\n')
+    assert not is_shot_log(path)

@@ -5,9 +5,13 @@ import pytest
 
 from rayscope.errors import InputError
 from rayscope.geometry.ray import Ray
+from rayscope.geometry.transforms import matrix_quaternion
 from rayscope.hits.logged import LoggedShot, compare_shots
 from rayscope.hits.options import TraceOptions
 from rayscope.hits.trace import trace
+from rayscope.rig.captured import BonePoses
+from rayscope.scene.opening import open_scene
+from rayscope_samples import sample_path
 from tests.hits.figures import sample, still_life
 
 THROUGH_BOTH = Ray.of((-20, 0, 0), (1, 0, 0))
@@ -70,3 +74,18 @@ def test_times_from_the_games_clock_are_warned_of():
     shots = [LoggedShot(2, THROUGH_BOTH, time=0.5), LoggedShot(3, THROUGH_BOTH, time=812.4)]
     (warning,) = compare_shots(soldier, soldier.rig.clip("walk"), 0, shots, TraceOptions()).warnings
     assert warning.startswith("line 3: the time is outside the clip in 1 row")
+
+
+def test_bones_that_a_game_sends_give_the_pose_of_the_clip_that_they_came_from():
+    character = open_scene(sample_path("ranger")).setup().character
+    rig = character.rig
+    pose, away = rig.pose(rig.clip("walk"), 0.4), np.array([30.0, 0, -7])
+    bones = BonePoses(rig.skeleton.bones, pose.positions + away, matrix_quaternion(pose.rotations))
+    few = BonePoses(("Hips", "Tail"), bones.positions[:2], bones.rotations[:2])
+    ray = Ray.of((30, 1.6, -3), (0, 0, -1), None)
+    shots = [LoggedShot(1, ray, zone="Head", bones=bones), LoggedShot(2, ray, bones=few)]
+    result = compare_shots(character, None, 0.0, shots, TraceOptions())
+    sent = rig.pose(result.rows[0].clip, result.rows[0].time)
+    assert result.rows[0].agrees and sent.positions == pytest.approx(pose.positions + away)
+    assert sent.rotations == pytest.approx(pose.rotations)
+    assert '"Tail"' in result.warnings[0] and "rests on its parent" in result.warnings[1]

@@ -8,7 +8,7 @@ from websockets.sync.client import connect
 
 from rayscope.errors import InputError
 from rayscope.live.listener import LARGEST_MESSAGE, MOST_CONNECTIONS, Listener
-from rayscope.live.sources import follow_file, read_pipe
+from rayscope.live.sources import follow_files, read_pipe
 from tests.live.feeding import new_watch, places, step_until
 from tests.pong.game import Game, play
 
@@ -55,7 +55,7 @@ def test_a_pipe_may_be_cut_anywhere(watch, encoding):
 def test_a_file_is_followed_as_it_grows_and_when_it_is_begun_anew(watch, tmp_path):
     path, text = tmp_path / "match.csv", LOG.csv()
     path.write_text(text[:5000])
-    follow_file(watch.inbox, path)
+    follow_files(watch.inbox, [path])
     step_until(watch, lambda: samples(watch) == text[:5000].count("\n") - 1)
     with path.open("a") as file:
         file.write(text[5000:])

@@ -16,6 +16,7 @@ SETTLE_MS = 120
 """A wait before work that follows every edit, so that it takes no time from a drag."""
 
 _POLL_MS = 10
+_OVERDUE = 20
 _pool = ThreadPoolExecutor(4, "rayscope")
 _running: set[Future[Any]] = set()
 
@@ -28,12 +29,9 @@ class _Request:
         self.future: Future[Any] | None = None
 
     def begin(self) -> None:
-        if not _running:
-            # Python collects garbage on whichever thread allocates, and a widget must die on the UI's.
-            gc.disable()
-            QTimer.singleShot(_POLL_MS, _collect_again_when_done)
+        gc.disable()
         self.future = _pool.submit(self._work, self._progress)
-        _running.add(self.future)
+        collect_garbage_here(self.future)
 
     def _progress(self, share: float) -> None:
         if not self.wanted:
@@ -41,10 +39,22 @@ class _Request:
         self.share = share
 
 
+def collect_garbage_here(until: Future[Any]) -> None:
+    """Python collects garbage on whichever thread allocates, and a widget must die on the UI's."""
+    if not _running:
+        gc.disable()
+        QTimer.singleShot(_POLL_MS, _collect_again_when_done)
+    _running.add(until)
+
+
 def _collect_again_when_done() -> None:
     """Runs on the UI thread, so that the overdue collection does too."""
     _running.difference_update([future for future in _running if future.done()])
     if _running:
+        # The threads that watch a game run for hours. The oldest generation is slow to go through.
+        counts, limits = gc.get_count(), gc.get_threshold()
+        if counts[0] > _OVERDUE * limits[0]:
+            gc.collect(2 if counts[2] > _OVERDUE * limits[2] else 1)
         QTimer.singleShot(_POLL_MS, _collect_again_when_done)
     else:
         gc.collect(0)

@@ -8,6 +8,8 @@ from PySide6.QtCore import QElapsedTimer, QObject, Qt, QTimer, Signal
 
 _FRAME_MS = 16
 _ON_STEP = 1e-4
+_MOST_LAG = 0.3
+"""Seconds behind a running game. Its samples come in batches, which this plays out smoothly."""
 
 
 class Playback(QObject):
@@ -24,6 +26,8 @@ class Playback(QObject):
         self._stops: Sequence[float] = ()
         self.speed = 1.0
         self.looping = True
+        self.following = False
+        """It plays just behind the end, which a running game keeps moving, until it is paused."""
         self._clock = QElapsedTimer()
         self._timer = QTimer(self, interval=_FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
@@ -42,6 +46,7 @@ class Playback(QObject):
         self.time = min(self.time, duration)
         if not duration:
             self._timer.stop()
+            self.following = False
         self.changed.emit()
 
     def seek(self, time: float) -> None:
@@ -72,10 +77,19 @@ class Playback(QObject):
             self._timer.start()
         self.changed.emit()
 
+    def follow(self) -> None:
+        if self.duration and not self.following:
+            self.following = True
+            self._clock.start()
+            self._timer.start()
+            self.seek(self.duration)
+            self.changed.emit()
+
     def pause(self) -> None:
         """Stops on a whole step, so that what is shown can be named and saved."""
         if self.playing:
             self._timer.stop()
+            self.following = False
             if self.time < self.duration:
                 self.seek(round(self.time / self.step_size) * self.step_size)
             self.changed.emit()
@@ -92,6 +106,9 @@ class Playback(QObject):
         self.changed.emit()
 
     def _tick(self) -> None:
+        if self.following:
+            self.seek(max(self.time + self._clock.restart() / 1000, self.duration - _MOST_LAG))
+            return
         time = self.time + self._clock.restart() / 1000 * self.speed
         self.seek(time % self.duration if self.looping else time)
         if self.time >= self.duration:

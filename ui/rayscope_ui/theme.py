@@ -126,7 +126,7 @@ QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QMenuBar {{ background: transparent; }}
 QMenuBar::item {{ padding: 5px 9px; border-radius: 4px; background: transparent; }}
 QMenuBar::item:selected {{ background: {raised}; }}
-#header {{ border-bottom: 1px solid {line}; }}
+#header, #live_bar {{ border-bottom: 1px solid {line}; }}
 #side_panel {{ border: none; border-left: 1px solid {line}; }}
 #pong_modes {{ border: 1px solid {line}; border-radius: 6px; background: {canvas}; }}
 QStatusBar {{ border-top: 1px solid {line}; }}

@@ -8,7 +8,7 @@ import math
 import re
 import sys
 from collections.abc import Callable, Sequence
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -70,13 +70,24 @@ def is_shot_log(path: Path) -> bool:
 
 
 def holds_shots(lines: Lines) -> bool:
-    if any(_message(text) for _, text in islice(lines.numbered(), _PEEKED_LINES)):
-        return True
+    return _has_messages(lines) or bool(shots_header(lines))
+
+
+def _has_messages(lines: Lines) -> bool:
+    return any(_message(text) for _, text in islice(lines.numbered(), _PEEKED_LINES))
+
+
+def shots_header(lines: Lines) -> str:
+    """The lines down to the header of a table of shots, if this is one."""
     try:
-        table = find_table(lines, Path(), _has_ray)
+        table = None if _has_messages(lines) else find_table(lines, Path(), _has_ray)
     except InputError:
-        return False
-    return table is not None and _has_ray(table.header)
+        return ""
+    if table is None or not _has_ray(table.header):
+        return ""
+    return "".join(
+        f"{text}\n" for _, text in takewhile(lambda at: at[0] < table.first_line, lines.numbered())
+    )
 
 
 def read_shots(path: Path) -> tuple[LoggedShot, ...]:
@@ -89,7 +100,7 @@ def read_shots(path: Path) -> tuple[LoggedShot, ...]:
 
 def parse_shots(lines: Lines, path: Path) -> tuple[LoggedShot, ...]:
     """At most one more than `MOST_SHOTS`. Lines of JSON may stand among any others."""
-    if not any(_message(text) for _, text in islice(lines.numbered(), _PEEKED_LINES)):
+    if not _has_messages(lines):
         if (table := find_table(lines, path, _has_ray)) is None:
             raise InputError("there is no table here: no header with commas, semicolons or tabs", path)
         return _shots_of_table(table, path)

@@ -42,6 +42,10 @@ class Inbox:
             if len(self._notices) > _MOST_NOTICES:
                 del self._notices[next(iter(self._notices))]
 
+    def withdraw(self, topic: str) -> None:
+        with self._lock:
+            self._notices.pop(topic, None)
+
     @property
     def notices(self) -> dict[str, str]:
         """By topic."""

@@ -67,6 +67,11 @@ class Listener:
     def url(self) -> str:
         return f"ws://{HOST}:{self.port}"
 
+    def allow(self, origin: str) -> None:
+        self.origins.add(origin)
+        self.refused = None
+        self._inbox.withdraw("origin")
+
     def close(self) -> None:
         """Stops the inbox, and returns once the port is free."""
         self._inbox.stopped.set()

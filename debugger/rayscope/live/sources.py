@@ -3,12 +3,14 @@
 import codecs
 import os
 import threading
+from collections.abc import Sequence
 from pathlib import Path
+from typing import get_args
 
 from rayscope.errors import InputError, located
 from rayscope.formats.files import require_file
 from rayscope.live.inbox import Inbox
-from rayscope.live.stream import MOST_CHARACTERS, Stream
+from rayscope.live.stream import MOST_CHARACTERS, Role, Stream
 
 _READ_BYTES = 1 << 16
 _WAIT = 0.02
@@ -71,13 +73,18 @@ def read_pipe(inbox: Inbox, descriptor: int, encoding: str | None = None) -> Non
     threading.Thread(target=drain, name="rayscope pipe", daemon=True).start()
 
 
-def follow_file(inbox: Inbox, path: Path, encoding: str | None = None, *, is_client: bool = False) -> None:
-    """From its start, until the inbox is stopped. A file that is begun anew is a new stream."""
-    require_file(path)
+def follow_files(inbox: Inbox, paths: Sequence[Path], encoding: str | None = None) -> None:
+    """One log, or a server's and a client's, from the start. A file that is begun anew is a new stream."""
     _require_encoding(encoding)
+    for path in paths:
+        require_file(path)
+    for path, role in zip(paths, get_args(Role), strict=False):
+        _follow_file(inbox, path, role, encoding)
 
+
+def _follow_file(inbox: Inbox, path: Path, role: Role, encoding: str | None) -> None:
     def begin() -> _LineWriter:
-        return _LineWriter(inbox, inbox.open(path.name, "client" if is_client else "server"), encoding)
+        return _LineWriter(inbox, inbox.open(path.name, role), encoding)
 
     def follow(writer: _LineWriter) -> None:
         offset, latest = 0, b""

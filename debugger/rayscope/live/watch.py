@@ -9,7 +9,7 @@ from typing import NamedTuple
 from rayscope.errors import InputError, located
 from rayscope.formats.shots import holds_shots
 from rayscope.live.inbox import Inbox
-from rayscope.live.settling import AxisVotes, is_settled
+from rayscope.live.settling import LEARNING_SECONDS, AxisVotes, is_settled
 from rayscope.live.stream import MOST_CHARACTERS, MOST_LINES, Stream
 from rayscope.live.tail import Tail
 from rayscope.pong.diagnosis.comparison import compare
@@ -262,6 +262,18 @@ class Watch:
         stages = [part_of(progress, at / len(logs), (at + 1) / len(logs)) for at in range(len(logs))]
         recordings = (log.tail.whole(stage) for log, stage in zip(logs, stages, strict=True))
         return self._joined([diagnose(recording, self.settings) for recording in recordings])
+
+    def settled(self, whole: Analysis) -> Analysis:
+        """`whole` without those of its newest findings that are not announced yet."""
+        if (latest := self.latest) is None or len(latest.logs) != len(whole.logs):
+            return whole
+        ends = [log.game.track.time.max() - LEARNING_SECONDS for log in latest.logs]
+        findings = (
+            each
+            for each in whole.findings
+            if each.time < ends[each.log] or any(is_same(each, told) for told in latest.findings)
+        )
+        return replace(whole, findings=tuple(findings))
 
     def gone(self) -> list[Found]:
         """What was announced, but lies in dropped lines or an earlier stream, which `whole` does not see."""

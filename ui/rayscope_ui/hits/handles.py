@@ -85,7 +85,9 @@ class Handle:
 
 
 def handles(model: ViewModel, camera: Camera) -> list[Handle]:
-    body, setup = model.snapshot.body, model.setup
+    body, setup, shown = model.snapshot.body, model.setup, model.picture.snapshot
+    if model.state.page == "game" and (shown.moment, shown.shot) != (model.moment, model.shot):
+        return []
     if model.state.tool == "shoot":
         return list(_ray_handles(model, camera))
     if model.state.tool == "pose":

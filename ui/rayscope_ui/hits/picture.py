@@ -24,6 +24,7 @@ from rayscope_ui.hits import shot_painting as shots
 from rayscope_ui.hits.camera import Camera
 from rayscope_ui.hits.canvas import DASHED, Canvas, pen
 from rayscope_ui.hits.coverage_image import coloured, paint_legend
+from rayscope_ui.hits.mark_painting import paint_marks
 from rayscope_ui.hits.match_painting import paint_match
 from rayscope_ui.hits.samples import Samples
 from rayscope_ui.hits.snapshot import Ghost, Picture, Snapshot
@@ -161,6 +162,8 @@ def paint_picture(canvas: Canvas, picture: Picture) -> None:
         canvas.label(
             body.pose.positions[picture.joint], body.character.rig.skeleton.bones[picture.joint], look.accent
         )
+    if picture.marks:
+        paint_marks(canvas, picture.marks, body)
     bodies.paint_axes(canvas)
     _paint_captions(canvas, picture)
 

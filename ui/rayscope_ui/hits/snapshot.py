@@ -5,6 +5,7 @@ from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
 from rayscope.hits.character import Body
+from rayscope.hits.marks import Marks
 from rayscope.hits.options import TraceOptions
 from rayscope.hits.targets import Targets, targets
 from rayscope.hits.trace import Trace, trace
@@ -99,6 +100,7 @@ class Picture:
     collision: bool = True
     draw_mesh: bool = True
     draw_zones: bool = True
+    marks: Marks | None = None
     part: PartMap | None = None
     before: Ghost | None = None
     beside: "Picture | None" = None

@@ -19,6 +19,7 @@ from rayscope_ui.pong.launch_panel import edit_pong
 from rayscope_ui.pong.log_declarations import edit_log, log_of
 from rayscope_ui.pong.log_drawing import LogDrawing, close_up, stretch_at
 from rayscope_ui.pong.log_job import LogJob
+from rayscope_ui.pong.log_live import LogLive
 from rayscope_ui.pong.log_moment import moment_at
 from rayscope_ui.pong.log_pages import ChecksPage, FindingsPage
 from rayscope_ui.pong.log_panel import LogPanel
@@ -47,6 +48,7 @@ class LogMode(Mode):
         super().__init__(stage, "log")
         self._work = LogJob(self)
         self._work.settled.connect(self._settled)
+        self._game = LogLive(self, self._work)
         self.logs: Logs | None = None
         """What is shown."""
         self.selected_finding: LogFinding | None = None
@@ -62,6 +64,7 @@ class LogMode(Mode):
         self._available: tuple[str, ...] = ()
         self.panel = self._controls = controls = LogPanel(self.document, self._work.job)
         controls.bar.cancelled.connect(self._cancelled)
+        controls.follow.clicked.connect(self._game.follow_files)
         controls.retry.clicked.connect(self._retry)
         controls.pin.pin.connect(self._pin)
         controls.pin.unpin.connect(lambda: edit_log(self.document, "Unpin the log", expect=None))
@@ -108,12 +111,14 @@ class LogMode(Mode):
     def refresh(self) -> None:
         settings, work = log_of(self.document), self._work
         paths = [path.resolve() for path in settings.paths(self.document.folder)]
-        if paths[:1] != work.paths[:1]:
+        is_live = self._controls.is_live = self._game.takes_over(paths)
+        if not is_live and paths[:1] != work.paths[:1]:
             self._available, self.selected_finding, self._is_new = (), None, True
             if work.paths:
                 self.time, self._shown = 0.0, {"ball": 0, "plane": None}
                 self.views.frame_all()
-        work.want(paths, settings)
+        if not is_live:
+            work.want(paths, settings)
         self._is_new |= work.job.busy
         fields = work.logs.analysis.logs[0].recording.fields if work.logs else None
         self._available = fields.available if fields else getattr(work.failure, "available", self._available)
@@ -124,7 +129,9 @@ class LogMode(Mode):
             self._show_nothing()
             return
         self.show_logs(work.logs)
-        if self._is_new and not work.job.busy:
+        if is_live:
+            self._game.keep_up()
+        elif self._is_new and not work.job.busy:
             self._is_new = False
             self._go_to_first()
 
@@ -137,7 +144,13 @@ class LogMode(Mode):
         work, page = self._work, self.findings_page
         self.logs = self._drawing = None
         page.show_findings(None)
-        if work.failure:
+        if self._controls.is_live:
+            banner, advice = self._game.waiting
+            self._controls.show_state("No ball yet")
+            page.explain(str(work.failure or advice), advice if work.failure else "")
+            if work.failure and self._available:
+                self._controls.offer_fields()
+        elif work.failure:
             banner = "This log cannot be analysed"
             self._controls.show_state(banner, "bad", retry=True)
             advice = "Mend the file, and it is read again when saved. Or open another log."

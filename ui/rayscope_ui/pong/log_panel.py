@@ -47,6 +47,11 @@ class LogPanel(QWidget):
         opener = button("log_open", "Open a log…", "Or drop it on the window", self._open)
         tip = "Compare a client's log with this one, the server's"
         self._add = button("log_add_client", "Add client log…", tip, self._add_client)
+        self.follow = button(
+            "log_follow", "Follow as it grows", "Keep to its end, as a game writes it", lambda: None
+        )
+        self.is_live = False
+        """A running game is shown in place of the files."""
         self.bar = JobBar("log", "Analysing", job)
         self.retry = button("log_retry", "Analyse again", "Read the log once more", lambda: None)
         self._verdict = Label(name="log_verdict", wrap=True)
@@ -78,7 +83,8 @@ class LogPanel(QWidget):
         self._result = Section("log_result", "Result", *results)
         self._taken = Section("log_fields", "Fields taken", self._form, expanded=False)
         self._declared = Section("log_size", "Declare the game", self._declarations, expanded=False)
-        files = Section("log_files", "Files", *self._rows, row((opener, 1), (self._add, 1)))
+        files = Section("log_files", "Files", *self._rows, row((opener, 1), (self._add, 1)), self.follow)
+        self._file_section = files
         fill(self, column(files, self.bar, self._result, self._declared, self._taken, self.row))
 
     @property
@@ -113,8 +119,10 @@ class LogPanel(QWidget):
             if place < len(files):
                 name.show_text(("Server: ", "Client: ")[place] * (len(files) > 1) + Path(files[place]).name)
         self._add.setVisible(bool(files))
+        self.follow.setVisible(bool(files))
+        self._file_section.setVisible(not self.is_live)
         for section in (self._result, self._taken, self._declared):
-            section.setVisible(bool(files))
+            section.setVisible(bool(files) or self.is_live)
         no_time = f"none: {ROWS_PER_SECOND:g} rows a second"
         for key, choice in self._choices.items():
             options: dict[Any, str] = (
@@ -143,7 +151,7 @@ class LogPanel(QWidget):
 
     def _show_results(self, *, visible: bool) -> None:
         for part in (self._summary, self._coverage, self.pin, self.shown, self.row):
-            part.setVisible(visible)
+            part.setVisible(visible and not (self.is_live and part is self.pin))
         self.retry.hide()
 
     def show_analysis(self, logs: Logs) -> None:

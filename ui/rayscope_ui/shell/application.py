@@ -11,6 +11,7 @@ from PySide6.QtCore import QLocale, QSettings, QStandardPaths, QTimer
 from PySide6.QtWidgets import QApplication
 
 from rayscope.errors import InputError
+from rayscope_ui.cli.live_options import Source
 from rayscope_ui.printable import printable_lines
 from rayscope_ui.shell import dialogs
 from rayscope_ui.shell.preferences import Preferences
@@ -35,22 +36,26 @@ def application(*, pinned: bool) -> QApplication:
     return app
 
 
-def user_window(paths: Sequence[Path]) -> Window:
+def user_window(paths: Sequence[Path], game: Source | None = None) -> Window:
     """The window as a person gets it, showing these files or else a sample."""
     application(pinned=False)
     window = Window(Preferences(QSettings("Rayscope", "Rayscope")))
     if paths:
         window.files.take(paths)
+    elif game:
+        window.show_tab("pong")
     else:
         window.files.open_first_sample()
+    if game:
+        window.watching.watch(*game)
     window.show()
     return window
 
 
-def run(paths: Sequence[Path]) -> int:
+def run(paths: Sequence[Path], game: Source | None = None) -> int:
     # Python's own handler of Ctrl+C would wait for Qt's loop to call it.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    window = user_window(paths)
+    window = user_window(paths, game)
     sys.excepthook = ErrorDialog(window)
     data = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)
     Recovery(window, Path(data) / "recovery").offer()

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMenu, QMenuBar
 
-from rayscope_samples import SAMPLES
+from rayscope_samples import LIVE_SAMPLES, SAMPLES
 from rayscope_ui.shell import dialogs
 from rayscope_ui.shell.share_menu import ShareMenu
 from rayscope_ui.tab import Tab
@@ -41,6 +41,11 @@ class Menus(QObject):
                 self._add(
                     self._menus["Samples"], f"sample_{name}", title, partial(window.files.open_sample, name)
                 )
+        self._menus["Samples"].addSection("Live")
+        for name, (title, _) in LIVE_SAMPLES.items():
+            self._add(
+                self._menus["Samples"], f"sample_{name}", title, partial(window.watching.start_sample, name)
+            )
         self._add(self._menus["Help"], "shortcuts", "&Keyboard shortcuts", self._list_shortcuts, HELP_KEYS)
         self._add(self._menus["Help"], "about", "&About Rayscope", self._about)
         window.document.changed.connect(self._show_history)
@@ -57,6 +62,7 @@ class Menus(QObject):
         self._recent = menu.addMenu("Open &recent")
         self._recent.aboutToShow.connect(self._list_recent)
         self._add(menu, "reload", "Re&load", files.reload, RELOAD_KEYS)
+        self._add(menu, "listen", "Listen for a &game…", self._window.watching.choose_port)
         menu.addSeparator()
         self._add(menu, "save", "&Save scene", files.save, "Ctrl+S")
         self._add(menu, "save_as", "Save scene &as…", files.save_as, "Ctrl+Shift+S")

@@ -22,6 +22,7 @@ from rayscope.scene.model import Scene
 from rayscope.scene.model import Tab as TabName
 from rayscope_ui.document import Document
 from rayscope_ui.jobs import Job
+from rayscope_ui.live.actions import LiveActions
 from rayscope_ui.shell.faults import guard_handlers
 from rayscope_ui.shell.file_actions import FileActions
 from rayscope_ui.shell.menus import Menus
@@ -45,6 +46,7 @@ class Window(QMainWindow):
         self.apply_theme()
         self.document = Document(self)
         self.files = FileActions(self)
+        self.watching = LiveActions(self)
         self._stack = QStackedWidget()
         self.setCentralWidget(self._stack)
 
@@ -58,7 +60,12 @@ class Window(QMainWindow):
         self.menus = Menus(self, menu_bar)
         self._title = Line(name="title")
         self._title.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        header = row((column(None, menu_bar, None), 1), self._tab_bar, (self._title, 1), margins=(8, 0))
+        header = row(
+            (column(None, menu_bar, None), 1),
+            self._tab_bar,
+            (row((self._title, 1), self.watching.button), 1),
+            margins=(8, 0),
+        )
         header.setObjectName("header")
         self.setMenuWidget(header)
 
@@ -193,7 +200,7 @@ class Window(QMainWindow):
         QTimer.singleShot(0, self, lambda: self.files.open(paths))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self.files.may_discard():
+        if not (self.files.may_discard() and self.watching.may_discard()):
             event.ignore()
             return
         self.preferences.set("geometry", self.saveGeometry())

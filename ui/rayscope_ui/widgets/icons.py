@@ -24,6 +24,7 @@ _FILLED = {
 }
 _OUTLINED = {
     "loop": "M4 11V7h15m-3-3l3 3l-3 3M20 13v4H5m3-3l-3 3l3 3",
+    "listen": f"{_circle(12, 12, 2.5)}M6 6a8.5 8.5 0 0 0 0 12M18 6a8.5 8.5 0 0 1 0 12",
     "close": "M6 6l12 12M18 6L6 18",
     "unfolded": "M7 10l5 5l5-5",
     "folded": "M10 7l5 5l-5 5",
