@@ -2,6 +2,7 @@
 
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ from tests.benchmarks.timing import time_ratio
 from tests.benchmarks.window import BARE_WINDOW, FRAMES, SIZE
 
 OPENINGS = 5
-HOUR = "version = 1\n[rally]\nseconds = 3600\nlatency_ms = 80\njitter_ms = 30\nseed = {}\n"
+HOUR = "version = 1\n[rally]\nseconds = 3600\nlatency_ms = 80\njitter_ms = 30\n"
 
 
 def longest_block(window, start):
@@ -47,30 +48,29 @@ def rows(folder):
 
         return play
 
-    with disposing(pinned_window([sample_path("lag")], size=SIZE)) as window:
-        bare = {}
-        exec(BARE_WINDOW, bare)
-        wave = np.linspace(0, 20, 1000)
-        replot = frames(lambda frame: [curve.setData(np.sin(wave + frame / 10)) for curve in bare["curves"]])
+    def opened(sample):
+        window = pinned_window([sample_path(sample)], size=SIZE)
         window.wait_until_idle()
-        blocks, replots = [], []
-        for seed in range(OPENINGS):
-            (scene := folder / f"hour_{seed}.toml").write_text(HOUR.format(seed))
-            blocks.append(longest_block(window, lambda scene=scene: window.files.open([scene])))
-            assert window.tab().playback.duration == 3600
-            replots.append(longest_block(window, replot) / FRAMES)
-        yield (
-            "The window blocked by opening an hour's rally, in bare replots",
-            min(blocks) / min(replots),
-            "<=",
-            10,
-        )
+        return disposing(window)
 
-        window.files.open([sample_path("faulty_game.csv")])
-        window.wait_until_idle()
+    wave, bare = np.linspace(0, 20, 1000), {}
+    replot = frames(lambda frame: [curve.setData(np.sin(wave + frame / 10)) for curve in bare["curves"]])
+    with opened("faulty_game.csv") as window:
+        exec(BARE_WINDOW, bare)
         playing = frames(lambda frame: window.tab().playback.seek(3 + frame / 60))
         yield "A frame of a log, over a bare replot", time_ratio(playing, replot, 3), "<=", 3
-        bare["window"].close()
+
+    (scene := folder / "hour.toml").write_text(HOUR)
+    blocks, replots = [], []
+    for _ in range(OPENINGS):
+        # A new window each time, which has yet to build Rally mode.
+        with opened("negative_y") as window:
+            blocks.append(longest_block(window, partial(window.files.open, [scene])))
+            assert window.tab().playback.duration == 3600
+            replots.append(longest_block(window, replot) / FRAMES)
+    bare["window"].close()
+    work = "The window blocked by opening an hour's rally, over a bare replot"
+    yield work, min(blocks) / min(replots), "<=", 10
 
 
 def measure():

@@ -7,6 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QToolButton
 
 from rayscope_samples import sample_path
+from rayscope_ui.capture.screenshot import grab
 from rayscope_ui.theme import LIGHT
 from tests.ui.driving import LEFT, answering, choose, click, click_row, press, reach, type_into
 from tests.ui.pong_driving import chosen_row, labels_of, shows, text_of
@@ -144,6 +145,16 @@ def test_other_balls_are_drawn_and_can_be_followed(open_window, tmp_path):
     assert shows(window, "mirrored", ball(37), LIGHT.text)
     click_row(window, "log_lines", 5)
     assert window.widget("log_ball").currentText() == "1 of 2"
+
+
+def test_a_log_of_one_row_is_not_called_sound_and_starts_no_flight(open_window, tmp_path):
+    window = open_window(write_log(tmp_path / "game.csv", 1))
+    assert text_of(window, "log_verdict").startswith("Hardly checked")
+    assert not window.widget("pong_unfolded").isVisible()
+    choose(window, "log_plotted", "Speed")
+    click(window, "log_fly")
+    assert "no flight to start from" in text_of(window, "status")
+    assert grab(window, "unfolded").width() > 200
 
 
 @pytest.mark.parametrize("size", [(1280, 720), (1366, 690), (960, 500)])

@@ -21,7 +21,7 @@ _CLOSEST = 0.22
 """Of the way between the walls: a close-up shows at least this much."""
 _LEAST_SERVE = 0.2
 """Of the way between the walls: a leg that begins with a longer jump is a serve."""
-_WHOLE_FLIGHT = ("endless", "misprediction")
+_WHOLE_FLIGHT = ("endless", "misprediction", "time_reversal")
 """The kinds that no close-up shows."""
 _CURVE_POINTS = 24
 
@@ -60,6 +60,13 @@ def close_up(logs: Logs, found: LogFinding) -> Box | None:
         if np.abs((line := logs.pitch.outline[0][bat.end]) - near[0]).min() < least / 4:
             edges = [bat.centre - bat.height / 2, bat.centre + bat.height / 2]
             near = np.hstack([near, [[line, line], edges]])
+    if found.log == 0:
+        view = logs.views[0]
+        # Where the ball should be, unless it left that path at an earlier fault.
+        if view.distance[max(at - 3, 0)] < least / 4 and _ideal_part(logs, stretch_at(view, at)).stop > at:
+            near = np.hstack([near, [[view.ideal_along[at]], [view.ideal_across[at]]]])
+    # The nearest point of the field, so that a ball that has left it is not shown in a void.
+    near = np.hstack([near, np.clip(points[:, at], *np.array(logs.pitch.outline).T)[:, None]])
     if found.kind == "misplaced_wall":
         wall = min(logs.pitch.tile, key=lambda wall: abs(wall - points[1, at]))
         near = np.hstack([near, [[points[0, at]], [wall]]])
@@ -93,6 +100,12 @@ class LogDrawing(Drawing):
         heights = np.concatenate([view.unfolded[stretch], view.ideal_unfolded[self.ideal]])
         super().__init__(logs.pitch, (float(heights.min()), float(heights.max())), logs.box)
         self.unfolds = folds(log) and logs.pitch.walls != (None, None)
+        track, start = log.game.track, view.samples.start
+        self._joined = not any(
+            track.sample[first] < start + stretch.stop and track.sample[last] > start + stretch.start
+            for first, last in track.woven
+        )
+        """Where the rows of two matches alternate, a line from each to the next would hide all."""
         self._paired = len(logs.views) > 1
         legend = [(look.green, "ideal")] * (self.ideal.stop > self.ideal.start)
         legend.append((look.red, "server" if self._paired else "log"))
@@ -120,7 +133,7 @@ class LogDrawing(Drawing):
     def unfolded(self, canvas: Canvas) -> None:
         log, stretch = self._log, self.stretch
         self._draw_ideal(canvas, log.ideal_unfolded[self.ideal])
-        _draw_samples(canvas, log.along[stretch], log.unfolded[stretch], canvas.look.red)
+        _draw_samples(canvas, log.along[stretch], log.unfolded[stretch], canvas.look.red, joined=self._joined)
         if self.finding and self.finding.log == 0 and stretch.start <= self.finding.sample < stretch.stop:
             _draw_finding(canvas, self.finding, log.along, log.unfolded, stretch.stop)
 
@@ -135,8 +148,9 @@ class LogDrawing(Drawing):
             shown = slice(first + 1, last + 1, (last - first) // LONGEST_STRETCH + 1)
             along, across = logs.track(1)
             _draw_samples(canvas, along[shown], across[shown], look.violet)
-        _draw_samples(canvas, log.along[stretch], log.across[stretch], look.red)
-        canvas.chevrons(log.along[stretch], log.across[stretch], look.red)
+        _draw_samples(canvas, log.along[stretch], log.across[stretch], look.red, joined=self._joined)
+        if self._joined:
+            canvas.chevrons(log.along[stretch], log.across[stretch], look.red)
         if (found := self.finding) and self.shows_finding:
             _draw_finding(canvas, found, *logs.track(found.log), found.sample + LONGEST_STRETCH)
 
@@ -148,7 +162,9 @@ class LogDrawing(Drawing):
             along, across = along[moved], across[moved]
             turns = np.abs(np.diff(np.arctan2(np.diff(across), np.diff(along))))
             kept = np.concatenate([[True], np.minimum(turns, 2 * np.pi - turns) > 0.1, [True]])
-            kept[:: len(kept) // _CURVE_POINTS + 1] = True
+            (a0, a1), (c0, c1) = canvas.camera.visible
+            in_sight = np.count_nonzero((a0 <= along) & (along <= a1) & (c0 <= across) & (across <= c1))
+            kept[:: in_sight // _CURVE_POINTS + 1] = True
             canvas.path(along[kept], across[kept], colour(canvas.look.green, 0.5), 6)
 
 
@@ -160,6 +176,7 @@ def _draw_finding(canvas: Canvas, found: LogFinding, along: Floats, across: Floa
     canvas.label(point, f"{kind_text(found.kind)}, line {found.line:,}", (0, -1), amber, gap=32, backed=True)
 
 
-def _draw_samples(canvas: Canvas, along: Floats, across: Floats, ink: str) -> None:
-    canvas.path(along, across, colour(ink, 0.55), 1)
+def _draw_samples(canvas: Canvas, along: Floats, across: Floats, ink: str, *, joined: bool = True) -> None:
+    if joined:
+        canvas.path(along, across, colour(ink, 0.55), 1)
     canvas.dots(along, across, ink, 1.9)

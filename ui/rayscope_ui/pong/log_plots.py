@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 from rayscope.pong.diagnosis.view import speeds
@@ -59,11 +60,11 @@ def _values(logs: Logs, series: Series) -> list[tuple[Floats, Floats]]:
     return found
 
 
-class _Lane(QWidget):
+class _Lane(QObject):
     """One plot, with the choice of what it shows and the value at the playhead."""
 
-    def __init__(self, name: str, plot_name: str, playback: Playback, series: Series) -> None:
-        super().__init__()
+    def __init__(self, page: QWidget, name: str, plot_name: str, playback: Playback, series: Series) -> None:
+        super().__init__(page)
         self._playback, self.series, self._optional = playback, series, series == _NOTHING
         self._logs: Logs | None = None
         self._levels: Sequence[Level] = ()
@@ -77,9 +78,7 @@ class _Lane(QWidget):
         self._value.setFont(font(figures=True))
         self._value.setContentsMargins(7, 0, 0, 0)
         self._job.failed.connect(lambda message: self._value.show_text(message, "bad"))
-        legend = column(self.choice, self._value, None, margins=(6, 4), spacing=2)
-        legend.setFixedWidth(200)
-        fill(self, row(legend, (self.plot, 1), spacing=0))
+        self.legend = column(self.choice, self._value, None, spacing=2)
 
     def _choose(self, series: Series) -> None:
         self.series = series
@@ -127,25 +126,23 @@ class PlotsPage(QWidget):
     def __init__(self, playback: Playback) -> None:
         super().__init__()
         self._lanes = first, second = (
-            _Lane("log_plotted", "log_distance", playback, _DISTANCE),
-            _Lane("log_also_plotted", "log_second_plot", playback, _NOTHING),
+            _Lane(self, "log_plotted", "log_distance", playback, _DISTANCE),
+            _Lane(self, "log_also_plotted", "log_second_plot", playback, _NOTHING),
         )
         self._logs: Logs | None = None
         second.plot.setXLink(first.plot)
-        second.choice.edited.connect(self._share_room)
-        self._column = column((first, 1), second)
-        fill(self, self._column)
+        second.choice.edited.connect(self._share_axis)
+        legends = column((first.legend, 4), (second.legend, 5), margins=(6, 4))
+        legends.setFixedWidth(200)
+        fill(self, row(legends, (column((first.plot, 4), (second.plot, 5)), 1), spacing=0))
 
-    def _share_room(self) -> None:
-        (first, second), layout = self._lanes, self._column.layout()
-        both = second.series != _NOTHING
-        layout.setStretchFactor(first, 4)  # type: ignore[union-attr]
-        layout.setStretchFactor(second, 5 * both)  # type: ignore[union-attr]
-        first.plot.getPlotItem().showAxis("bottom", not both)
+    def _share_axis(self) -> None:
+        first, second = self._lanes
+        first.plot.getPlotItem().showAxis("bottom", second.series == _NOTHING)
 
     def show_instant(self, logs: Logs) -> None:
         is_new, self._logs = logs is not self._logs, logs
         for lane in self._lanes:
             lane.show_logs(logs) if is_new else lane.show_playhead()
         if is_new:
-            self._share_room()
+            self._share_axis()

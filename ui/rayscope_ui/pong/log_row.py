@@ -54,11 +54,11 @@ def launch_at(logs: Logs, sample: int) -> tuple[dict[str, Any], str]:
     view, pitch = logs.views[0], logs.pitch
     velocity = velocity_at(logs.analysis.logs[0].game, view.samples.start + sample)[list(view.axes)]
     if not (speed := math.hypot(*velocity)):
-        raise InputError("the ball does not move in this part of the log")
+        raise InputError("this part of the log shows no flight to start from")
     along = [seen if line is None else line for line, seen in zip(pitch.axes, pitch.outline[0], strict=True)]
     ranges = along, pitch.tile
     radius = pitch.tile[0] if 0 <= pitch.tile[0] < min(pitch.span, along[1] - along[0]) / 8 else 0.0
-    shifts = [radius - low for low, _ in ranges]
+    shifts = [round(radius - low, 6) for low, _ in ranges]
     width, height = (round(high - low + 2 * radius, 9) for low, high in ranges)
     x, y = (
         round(float(at[sample]) + shift, 9)

@@ -63,6 +63,7 @@ def draw_field(canvas: Canvas, pitch: Pitch) -> None:
     canvas.fill(pitch.outline, colour(look.accent, 0.06))
     visible = canvas.camera.visible
     middle = (max(along[0], visible[0][0]) + min(along[1], visible[0][1])) / 2
+    whole = visible[0][0] <= along[0] and along[1] <= visible[0][1]
     for wall, edge, outward in zip(pitch.walls, across, (-1, 1), strict=True):
         if wall is None:
             if pitch.wall_note and canvas.shows((middle, edge)):
@@ -77,7 +78,8 @@ def draw_field(canvas: Canvas, pitch: Pitch) -> None:
             place = (along[0], wall) if beside else (max(along[0], visible[0][0]), edge)
             text = f"{pitch.letters[1]} = {figure(wall, 4)}"
             canvas.label(place, text, (-1, 0) if beside else (1, outward), gap=12 if beside else 6)
-            if pitch.wall_note and (outward < 0 or pitch.walls[0] is None):
+            # A close-up keeps its middle for the fault.
+            if pitch.wall_note and whole and (outward < 0 or pitch.walls[0] is None):
                 canvas.label((middle, edge), pitch.wall_note, (0, outward))
     for turn in pitch.turns:
         canvas.rule((along[0], turn), (along[1], turn), look.amber, dashed=True)

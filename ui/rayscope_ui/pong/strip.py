@@ -64,7 +64,7 @@ class Strip(QWidget):
         pixmap.fill(Qt.GlobalColor.transparent)
         with QPainter(pixmap) as painter:
             for times, ink in self._marks:
-                for x in np.unique(self._columns(np.array(times))).astype(int).tolist():
+                for x in set(self._columns(np.array(times)).astype(int).tolist()):
                     painter.fillRect(x - 1, 0, 2, _MARK_HEIGHT, QColor(ink))
             if self._level:
                 self._draw_level(painter, *self._level)

@@ -113,7 +113,8 @@ class TimePlot(pg.PlotWidget):  # type: ignore[misc]
     def paintEvent(self, event: QPaintEvent) -> None:
         """The plot is kept as a picture, so that a moving playhead costs next to nothing."""
         viewport: QWidget = self.viewport()
-        ratio = self.devicePixelRatioF()
+        # First, as finding the column may bring the plot up to date, which drops the picture.
+        ratio, self._playhead = self.devicePixelRatioF(), self._playhead_column()
         if self._kept is None or self._kept.size() != viewport.size() * ratio:
             self.scene().prepareForPaint()
             kept = QPixmap(viewport.size() * ratio)
@@ -122,7 +123,7 @@ class TimePlot(pg.PlotWidget):  # type: ignore[misc]
                 self.render(keeper, viewport.rect().toRectF(), viewport.rect())
                 self._draw_marks(keeper)
             self._kept = kept
-        self._playhead, room = self._playhead_column(), self._box.sceneBoundingRect().toRect()
+        room = self._box.sceneBoundingRect().toRect()
         with QPainter(viewport) as painter:
             painter.drawPixmap(0, 0, self._kept)
             if room.left() <= self._playhead <= room.right() + 1:
