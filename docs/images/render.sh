@@ -9,5 +9,5 @@ rayscope render $samples/coverage.toml -o coverage.png --theme dark
 rayscope render $samples/soldier.toml -o pong.png --tab pong
 rayscope render $samples/lag.toml -o rally.png --theme dark
 rayscope render $samples/faulty_log.toml -o log.png
-rayscope render $samples/ranger.toml -o hitpoints.gif --size 1100x640 --fps 20
-rayscope render $samples/faulty_log.toml -o pong.gif --size 1100x640 --fps 20 --finding 2 --view pictures
+rayscope render $samples/ranger.toml -o hitpoints.gif --view viewport --fps 20
+rayscope render $samples/faulty_log.toml -o pong.gif --view pictures --finding 2

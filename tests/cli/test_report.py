@@ -116,12 +116,12 @@ targets = [{{ type = "torso", shots = 1 }}]
         assert words in page.text
     corners = {}
     for tag, attrs in page.tags:
-        if tag in ("source", "img"):
-            data = base64.b64decode((attrs.get("src") or attrs["srcset"]).partition(",")[2])
-            corners.setdefault(tag, set()).add(
+        if tag == "img":
+            data = base64.b64decode(attrs["src"].partition(",")[2])
+            corners.setdefault(attrs["class"], set()).add(
                 Image.open(io.BytesIO(data)).convert("L").getpixel((1, 1)) > 128
             )
-    assert corners == {"source": {False}, "img": {True}}
+    assert corners == {"dark": {False}, "light": {True}}
     text = cli("report", scene, "--finding", "1").stdout
     assert text.startswith('### Gap: frame 1 of "stretch"') and "but no zone" in text
 

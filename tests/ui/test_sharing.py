@@ -6,12 +6,14 @@ from PIL import Image
 from PySide6.QtGui import QAction
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
+from websockets.sync.client import connect
 
 from rayscope_samples import sample_path
 from tests.hits.box_man import write_man
 from tests.hits.test_audit_mesh import THICK_CALF, WAIST
 from tests.ui.driving import LEFT, answering, click, click_row, press, reach, trigger
 from tests.ui.hits_driving import text
+from tests.ui.test_live import LINES, LOG, listening, shows_line
 
 
 @pytest.fixture
@@ -72,11 +74,33 @@ def test_cancelling_ends_the_recording_and_writes_nothing(open_window, tmp_path,
     started, start = [], subprocess.Popen
     monkeypatch.setattr(subprocess, "Popen", lambda *a, **k: started.append(start(*a, **k)) or started[-1])
     window = open_window("rally")
+    height = window.tab().height()
     with answering("Record…", tmp_path / "rally.gif"):
         window.findChild(QAction, "action_record").trigger()
     qtbot.waitUntil(lambda: bool(started))
     assert window.widget("record_progress").isVisible()
+    assert window.tab().height() == height
     QTest.mouseClick(window.widget("record_cancel"), LEFT)
     qtbot.waitUntil(lambda: started[0].returncode is not None)
     assert started[0].returncode != 0 and not list(tmp_path.iterdir())
     assert not window.widget("record_progress").isVisible()
+
+
+def test_a_running_games_finding_is_saved_as_a_case(open_window, qtbot, cli, tmp_path):
+    window = open_window("soldier")
+    with connect(listening(window), proxy=None) as game:
+        click(window, "live_pause")
+        game.send("".join(LINES[:800]))
+        qtbot.waitUntil(shows_line(window, 800), timeout=30_000)
+        game.send("".join(LINES[800:1300]))
+        qtbot.waitUntil(shows_line(window, LOG.struck[0]), timeout=30_000)
+        with answering(tmp_path / "case.toml"):
+            trigger(window, "save_case")
+        with answering(tmp_path / "page.html"):
+            trigger(window, "report")
+        trigger(window, "record")
+        assert "save the recording" in text(window, "status")
+    assert [each["kind"] for each in cli("analyze", tmp_path / "case.toml", "--json").report["findings"]] == [
+        "teleport"
+    ]
+    assert f"line {LOG.struck[0]}" in (tmp_path / "page.html").read_text("utf-8")

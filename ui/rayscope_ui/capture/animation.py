@@ -1,6 +1,8 @@
 """A pinned window's timeline as an animation. Its clock is the count of frames, so the bytes repeat."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from rayscope.errors import InputError
 from rayscope.pong.diagnosis.results import LogFinding
@@ -10,13 +12,17 @@ from rayscope_ui.capture.gif import Gif
 from rayscope_ui.capture.images import to_pixels
 from rayscope_ui.capture.screenshot import grab
 from rayscope_ui.capture.take import DEFAULT_SECONDS, Take, require_within_limits
+from rayscope_ui.hits.body_painting import body_middle
+from rayscope_ui.hits.tab import HitsTab
 from rayscope_ui.hits.viewport import Viewport
+from rayscope_ui.playback import Playback
 from rayscope_ui.shell.window import Window
 
 _AROUND_FINDING = 3.0
 _TURN_SECONDS = 4.0
 _FINDING_MS, _END_MS = 1500, 700
 """The animation rests on a finding, and at the end of a flight or a log."""
+_POSES_FRAMED = 12
 _DRAWING_SHARE = 0.9
 
 
@@ -40,13 +46,28 @@ def _span(take: Take, playhead: float, duration: float, finding: AnyFinding | No
     return start, min(start + length, duration)
 
 
+def _frame_whole(viewport: Viewport, playback: Playback, start: float, end: float) -> None:
+    """Makes room above and below for every pose, as of a jump. Sideways, the view follows by itself."""
+    reached = []
+    for time in np.linspace(end, start, _POSES_FRAMED).tolist():
+        playback.seek(time)
+        viewport.frame_all()
+        camera = viewport.camera
+        level = float(camera.target @ camera.rig.up_vector)
+        reached += [level - camera.height / 2, level + camera.height / 2]
+    low, high = min(reached), max(reached)
+    target = camera.target + camera.rig.up_vector * ((low + high) / 2 - level)
+    viewport.look(replace(camera, target=target, height=high - low))
+    viewport.follow()
+
+
 def record(
     window: Window, take: Take, finding: AnyFinding | None = None, progress: Progress = unwatched
 ) -> Animation:
     """With a `finding`, the window must show it already."""
     first = grab(window, take.view)
     tab = window.tab()
-    playback, viewport = tab.playback, tab.findChild(Viewport)
+    playback, viewport = tab.playback, tab.viewport if isinstance(tab, HitsTab) else None
     if not viewport and take.turn is not None:
         raise InputError("the camera turns only round a character")
     if not (viewport or playback.duration):
@@ -63,13 +84,17 @@ def record(
     if isinstance(finding, LogFinding):
         tab.frame_all()
 
+    if viewport and window.document.scene.view.camera.height is None:
+        _frame_whole(viewport, playback, start, end)
+
     gif, turned = Gif(), 0.0
     for frame, share in enumerate(shares):
         progress(_DRAWING_SHARE * frame / count)
         rests = finding is not None and frame == rest
         playback.seek(playhead if rests else start + share * (end - start))
-        if viewport and turn:
-            viewport.look(viewport.camera.orbited(turn * share - turned, 0))
+        if isinstance(tab, HitsTab) and turn:
+            middle = body_middle(tab.model.snapshot.body)
+            tab.viewport.look(tab.viewport.camera.orbited(turn * share - turned, 0, middle))
             turned = turn * share
         if rests and isinstance(finding, LogFinding):
             show_finding(window, finding)

@@ -23,6 +23,7 @@ class ShareMenu(QObject):
     def __init__(self, window: "Window", menu: QMenu) -> None:
         super().__init__(window)
         self._window = window
+        menu.addSeparator()
         for name, text, act, keys in (
             ("report", "Repor&t…", lambda: self._sharing.report(), "Ctrl+P"),
             ("record", "Record an&imation…", lambda: self._sharing.record(), ""),

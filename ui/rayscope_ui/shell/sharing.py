@@ -5,10 +5,10 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QHBoxLayout
 
 from rayscope.errors import InputError
-from rayscope.formats.files import replace_file
+from rayscope.formats.files import replace_file, same_file
 from rayscope.hits.audit import Audit, ZoneFinding
 from rayscope.pong.diagnosis.results import Analysis, LogFinding
 from rayscope.progress import Progress
@@ -44,7 +44,11 @@ class Sharing:
             self._jobs[name] = job = Job(window)
             job.failed.connect(partial(dialogs.show_error, window))
             bar = JobBar(name, text, job)
-            bar.setFixedWidth(380)
+            # The status line keeps its height, so that nothing above it moves.
+            bar.setFixedSize(380, window.statusBar().fontMetrics().height())
+            bar.setStyleSheet("QPushButton { padding: 0 8px; min-height: 0; }")
+            for layout in bar.findChildren(QHBoxLayout):
+                layout.setContentsMargins(0, 0, 8, 0)
             bar.cancelled.connect(lambda: self._document.noted.emit("Cancelled. Nothing was written"))
             window.statusBar().addPermanentWidget(bar)
             bar.hide()
@@ -121,7 +125,10 @@ class Sharing:
         if not (of_character or playback.duration):
             self._document.refuse("nothing moves here, so there is nothing to record")
             return
-        if self._analysis() and not (self._document.scene.log or LogSettings()).files:
+        files = (self._document.scene.log or LogSettings()).paths(self._document.folder)
+        if (analysis := self._analysis()) and not (
+            files and same_file(files[0], analysis.logs[0].recording.path)
+        ):
             self._document.refuse("an animation is made from a file, so save the recording and open it first")
             return
         picture = "viewport" if of_character else "pictures"

@@ -135,9 +135,11 @@ def arena_facts(log: LogAnalysis) -> Facts:
     samples = counted(len(recording.lines), "trajectory message" if game.messages else "sample")
     samples += f" of {len(recording.starts)} balls" * (len(recording.starts) > 1)
     facts = [
-        ("Read", f"{samples} over {figure(float(game.track.time.max()), 4)} s, as {recording.form}"),
+        ("Read", f"{samples} over {figure(float(np.ptp(game.track.time)), 4)} s, as {recording.form}"),
         ("Fields", str(recording.fields)),
     ]
+    if recording.elapsed:
+        facts.append(("Left out", f"the first {figure(recording.elapsed, 4)} s of this running game"))
     if not log.fits:
         return [*facts, ("Motion", "fits no model, so the arena is not known")]
 

@@ -125,9 +125,9 @@ def _slices(analysis: Analysis, finding: LogFinding, before: int, after: int) ->
     if finding.kind != "desync":
         return (own,)
     server = analysis.logs[0].recording
-    served = server.time[server.balls[0]] - server.time[0]
+    served = server.time[server.balls[0]] - server.time[0] + server.elapsed
     shift = analysis.comparison.shift if analysis.comparison else 0.0
-    times = time[np.clip([start, stop], 0, len(time) - 1)] - time[0] + shift
+    times = time[np.clip([start, stop], 0, len(time) - 1)] - time[0] + recording.elapsed + shift
     early, late = np.searchsorted(np.maximum.accumulate(served), times) + np.array([-1, 1])
     return rows_between(server, *server.lines[np.clip([early, late], 0, len(served) - 1)]), own
 

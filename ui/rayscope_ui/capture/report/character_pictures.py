@@ -12,7 +12,7 @@ from rayscope.hits.audit import ZoneFinding
 from rayscope.scene.resolve import Setup
 from rayscope.scene.sharing.survey import moment_of, shot_of
 from rayscope_ui.capture.images import to_pixels
-from rayscope_ui.capture.report.markup import Markup, tag
+from rayscope_ui.capture.report.markup import Markup, joined, tag
 from rayscope_ui.capture.report.page import figure_of
 from rayscope_ui.hits.camera import Camera
 from rayscope_ui.hits.picture import framed, picture_image
@@ -39,7 +39,7 @@ def _plain(setup: Setup) -> Picture:
 
 def _drawn(picture: Picture, camera: Camera, label: str) -> Markup:
     application(pinned=True)
-    camera, sources = framed(picture, camera), []
+    camera, images = framed(picture, camera), []
     top, height = _LEGEND * bool(picture.match), camera.pixels[1]
     camera = camera.zoomed(1 - (top + _CAPTIONS) / height, (camera.pixels[0] / 2, height / 2))
     camera = camera.panned((0, (top - _CAPTIONS) / 2))
@@ -48,12 +48,10 @@ def _drawn(picture: Picture, camera: Camera, label: str) -> Markup:
         data = io.BytesIO()
         pixels = to_pixels(picture_image(picture, camera, _RATIO))[..., :3]
         Image.fromarray(pixels).save(data, "WEBP", quality=88, method=2)
-        sources.append(Markup(f"data:image/webp;base64,{b64encode(data.getvalue()).decode()}"))
-    return tag(
-        "picture",
-        tag("source", media="screen and (prefers-color-scheme: dark)", srcset=sources[0]),
-        tag("img", src=sources[1], alt=label, width=camera.pixels[0], height=camera.pixels[1]),
-    )
+        source = Markup(f"data:image/webp;base64,{b64encode(data.getvalue()).decode()}")
+        # A <picture> would not do: a browser prints the one that it chose for the screen.
+        images.append(tag(f"img.{name}", src=source, alt=label, width=camera.pixels[0], height=height))
+    return joined(images)
 
 
 def views(setup: Setup) -> Captioned:

@@ -43,7 +43,7 @@ def log_page(analysis: Analysis, settings: LogSettings, *, y_up: bool = False) -
             "good" if sound else "bad",
         ),
         tile(
-            f"{figure(float(first.game.track.time.max()), 3)} s",
+            f"{figure(float(first.game.track.time.max()) - first.recording.elapsed, 3)} s",
             counted(len(first.recording.lines), "trajectory message" if first.game.messages else "sample"),
         ),
         tile((first.fits and first.wall_rule[0]) or "unknown", "wall rule"),

@@ -5,7 +5,7 @@ from html import escape
 
 from rayscope_ui.printable import printable
 
-_VOID = ("img", "source", "meta")
+_VOID = ("img", "meta")
 
 
 class Markup(str):
