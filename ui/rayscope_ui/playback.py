@@ -28,6 +28,7 @@ class Playback(QObject):
         self.looping = True
         self.following = False
         """It plays just behind the end, which a running game keeps moving, until it is paused."""
+        self._present = 0.0
         self._clock = QElapsedTimer()
         self._timer = QTimer(self, interval=_FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
@@ -74,15 +75,17 @@ class Playback(QObject):
             if self.time >= self.duration:
                 self.seek(0.0)
             self._clock.start()
-            self._timer.start()
+            self._timer.start(_FRAME_MS)
         self.changed.emit()
 
-    def follow(self) -> None:
+    def follow(self, present: float) -> None:
+        """`present` is the game's time. It lies before the end where a flight is known in advance."""
+        self._present = present
         if self.duration and not self.following:
             self.following = True
             self._clock.start()
-            self._timer.start()
-            self.seek(self.duration)
+            self._timer.start(2 * _FRAME_MS)
+            self.seek(present)
             self.changed.emit()
 
     def pause(self) -> None:
@@ -107,7 +110,7 @@ class Playback(QObject):
 
     def _tick(self) -> None:
         if self.following:
-            self.seek(max(self.time + self._clock.restart() / 1000, self.duration - _MOST_LAG))
+            self.seek(max(self.time + self._clock.restart() / 1000, self._present - _MOST_LAG))
             return
         time = self.time + self._clock.restart() / 1000 * self.speed
         self.seek(time % self.duration if self.looping else time)

@@ -38,7 +38,7 @@ class AxisVotes:
         """Another axis was taken for longer than the present one, as a few odd bounces can bring about."""
 
     def count(self, log: LogAnalysis) -> None:
-        axis, now = log.game.arena.along, _now(log)
+        axis, now = log.game.arena.along, present(log)
         self._seconds[axis] += max(now - self._counted, 0)
         self._counted = now
         self.is_wavering = self._seconds[axis] < max(self._seconds.values())
@@ -47,10 +47,10 @@ class AxisVotes:
 def is_settled(finding: LogFinding, analysis: Analysis, votes: AxisVotes, *, is_quiet: bool) -> bool:
     """`is_quiet`: the game has stopped sending, so it is no use to wait until the arena is learnt."""
     log = analysis.logs[finding.log]
-    now = _now(log)
+    now = present(log)
     if finding.log and analysis.comparison and not is_quiet:
         # The server's log may yet show the same incident, or that the two have parted.
-        now = min(now, _now(analysis.logs[0]) - analysis.comparison.shift)
+        now = min(now, present(analysis.logs[0]) - analysis.comparison.shift)
         if now < finding.time:
             return False
     if finding.kind == "not_finite" and finding.last_line > log.recording.lines.max():
@@ -58,14 +58,14 @@ def is_settled(finding: LogFinding, analysis: Analysis, votes: AxisVotes, *, is_
     if not _is_shown_in_full(finding, log, now):
         return False
     if finding.kind == "desync":
-        return min(map(_now, analysis.logs)) >= OPENING_SECONDS
+        return min(map(present, analysis.logs)) >= OPENING_SECONDS
     if finding.kind == "time_reversal" or (finding.kind == "stuck" and now >= OPENING_SECONDS):
         return True
     return not votes.is_wavering and (is_quiet or now >= LEARNING_SECONDS or _is_learnt(log))
 
 
-def _now(log: LogAnalysis) -> float:
-    """The flight of the last trajectory message is played out ahead of its time."""
+def present(log: LogAnalysis) -> float:
+    """Seconds of play. The flight of the last trajectory message is played out ahead of its time."""
     game = log.game
     return float(game.track.time[game.messages.starts].max() if game.messages else game.track.time.max())
 
@@ -95,7 +95,7 @@ def _is_learnt(log: LogAnalysis) -> bool:
     game, options = log.game, log.game.options
     if game.messages:
         return len(game.messages.starts) >= LEARNING_MESSAGES
-    if options.limits and options.paddles and _now(log) >= OPENING_SECONDS / 5:
+    if options.limits and options.paddles and present(log) >= OPENING_SECONDS / 5:
         return True
     explained = int(np.isin(game.arena.touch, (Touch.WALL, Touch.PADDLE, Touch.SERVE)).sum())
     enough = LEARNING_CONTACTS + CONTACTS_A_FINDING * len(log.findings)

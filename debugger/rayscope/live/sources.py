@@ -70,6 +70,11 @@ def read_pipe(inbox: Inbox, descriptor: int, encoding: str | None = None) -> Non
         finally:
             writer.close()
 
+    def close_when_stopped() -> None:
+        inbox.stopped.wait()
+        writer.stream.close()
+
+    threading.Thread(target=close_when_stopped, name="rayscope pipe", daemon=True).start()
     threading.Thread(target=drain, name="rayscope pipe", daemon=True).start()
 
 

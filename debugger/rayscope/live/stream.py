@@ -126,7 +126,7 @@ class Stream:
                 self._characters -= len(blocks.popleft().text)
 
     def close(self, unfinished: str = "") -> None:
-        if unfinished:
+        if unfinished and not self.closed:
             self.ends_unfinished = True
             self.add(unfinished + "\n")
         self.closed = True

@@ -46,7 +46,9 @@ class LiveShots(QObject):
         if self._job.busy or not (self.has_shots and self._page.isVisible()):
             return
         # While a shot is being looked at, the list holds still.
-        shots = self._shots = self.live.round.shots if self.live.following or not self._shots else self._shots
+        if self.live.following or not (self._shots and self.live.is_receiving):
+            self._shots = self.live.round.shots
+        shots = self._shots
         setup, moment = self._model.setup, self._model.moment
         before, self._question = self._question, (setup.settings, setup.files, setup.options(), shots[-1])
         if before == self._question:

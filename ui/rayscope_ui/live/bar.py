@@ -66,6 +66,9 @@ class LiveBar(QToolBar):
         parts = [live.listener.url] if live.listener and live.is_receiving else []
         parts += [_described(stream, live) for stream in streams]
         parts += [f"{counted(watch.count, 'finding')} so far"] * bool(watch.count or watch.streams)
+        if live.following and (logs := live.round.logs) and watch.count > len(logs.analysis.findings):
+            is_cut = any(log.recording.elapsed for log in logs.analysis.logs)
+            parts += ["switch Follow off to see the earlier ones"] * is_cut
         self._status.show_text("  ·  ".join(parts or ["No line has come yet"] * live.is_receiving))
         self._follow.show_value(live.following)
         self._pauses.show_value(live.pauses)

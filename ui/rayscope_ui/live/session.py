@@ -115,6 +115,8 @@ class Live(QObject):
             self.watch.inbox.stopped.set()
             if self.listener:
                 self.listener.close()
+            if self.round.has_ended:
+                self.follow(False)
             self.changed.emit()
 
     def close(self) -> None:
@@ -169,5 +171,7 @@ class Live(QObject):
         self._job.start(work, self._end_round)
 
     def _end_round(self, done: Round) -> None:
-        self.round = done
+        was_over, self.round = self.round.has_ended, done
         self.advanced.emit()
+        if done.has_ended and not (was_over or self.is_receiving):
+            self.follow(False)

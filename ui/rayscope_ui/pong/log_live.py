@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 
 from rayscope.errors import InputError
+from rayscope.live.settling import present
 from rayscope.progress import Progress
 from rayscope_ui.jobs import Job
 from rayscope_ui.live.session import live_of
@@ -32,6 +33,7 @@ class LogLive(QObject):
         """The user has opened a log since the game was last followed."""
         self._was_followed = False
         self._skipped = 0
+        self._waited: object = None
         self._whole = Job(self)
         self._whole_of: object = None
         self._live.changed.connect(self._switched)
@@ -69,8 +71,8 @@ class LogLive(QObject):
 
     def keep_up(self) -> None:
         """After the mode has shown `logs`."""
-        if self._live.following and self._is_in_sight:
-            self._mode.playback.follow()
+        if self.logs and self._live.following and self._is_in_sight:
+            self._mode.playback.follow(present(self.logs.analysis.logs[0]))
 
     def follow_files(self) -> None:
         try:
@@ -96,7 +98,10 @@ class LogLive(QObject):
             self._shows_file, self._whole_of = False, None
             self.logs = live.round.logs
         elif self._is_in_sight:
+            if mode.playback.following and not live.is_receiving:
+                mode.playback.seek(mode.playback.duration)
             mode.playback.pause()
+            mode.show_time()
             self._load_whole()
         if live.watch is None and mode.playback.following:
             mode.playback.pause()
@@ -106,8 +111,9 @@ class LogLive(QObject):
     def _advanced(self) -> None:
         live, mode, done = self._live, self._mode, self._live.round
         self._skipped += 1
-        is_resumed = live.following and self._is_in_sight and not mode.playback.following
-        if self._shows_file or (done.logs is self.logs and done.logs and not is_resumed):
+        waited, self._waited = self._waited, None if done.logs else (str(done.failure), live.is_receiving)
+        is_resumed = done.logs and live.following and self._is_in_sight and not mode.playback.following
+        if self._shows_file or (done.logs is self.logs and not is_resumed and self._waited == waited):
             return
         if live.following or self.logs is None:
             self.logs = done.logs
@@ -115,7 +121,7 @@ class LogLive(QObject):
                 mode.refresh()
             if done.new and live.pauses:
                 self._pause_on(done.new[0])
-        elif done.new or self._skipped >= _PAUSED_ROUNDS:
+        elif done.new or not live.is_receiving or self._skipped >= _PAUSED_ROUNDS:
             self._skipped = 0
             if not self._load_whole():
                 self._show(done.logs)
@@ -131,7 +137,7 @@ class LogLive(QObject):
         watch, logs = self._live.watch, self._live.round.logs
         if not (watch and logs and any(log.recording.elapsed for log in logs.analysis.logs)):
             return False
-        if self._whole_of != (state := (watch.count, watch.settings, watch.streams)) and not self._whole.busy:
+        if self._whole_of != (state := (watch.count, watch.settings, watch.streams, self._live.is_receiving)) and not self._whole.busy:
             self._whole_of = state
 
             def work(progress: Progress) -> Logs:

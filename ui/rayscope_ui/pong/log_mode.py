@@ -349,12 +349,16 @@ class LogMode(Mode):
         samples, line = self._place(logs, time)
         stretch, drawing = stretch_at(logs.views[0], samples[0]), self._drawing
         found = self.selected_finding if self.selected_finding and logs.shows(self.selected_finding) else None
+        is_first = drawing is None
         if drawing is None or drawing.stretch != stretch or drawing.finding is not found:
             self._drawing = drawing = LogDrawing(logs, stretch, found)
             self.views.show_drawing(drawing)
         self.views.show_moment(moment_at(logs, samples, with_ideal=samples[0] < drawing.ideal.stop))
         if self.views.mirrored.close_up and not (drawing.shows_finding and self.views.sees_ball()):
             self.views.mirrored.frame_all()
+        if self.playback.following and not is_first:
+            # The tables take longer to paint than the pictures, and nobody reads them at this pace.
+            return
         listed = logs.analysis.logs[self._listed]
         self._controls.row.show_line(listed, line)
         if self.pages.currentWidget() is self._plots:

@@ -186,7 +186,8 @@ class LogPanel(QWidget):
 
 
 def _verdict(analysis: Analysis) -> tuple[str, Tone]:
-    accepted = f", {len(analysis.accepted):,} accepted" * bool(analysis.accepted)
+    accepted = " in the latest samples" * any(log.recording.elapsed for log in analysis.logs)
+    accepted += f", {len(analysis.accepted):,} accepted" * bool(analysis.accepted)
     if analysis.findings:
         return counted(len(analysis.findings), "finding") + accepted, "warning"
     if not all(log.fits for log in analysis.logs):
