@@ -137,7 +137,10 @@ class LogLive(QObject):
         watch, logs = self._live.watch, self._live.round.logs
         if not (watch and logs and any(log.recording.elapsed for log in logs.analysis.logs)):
             return False
-        if self._whole_of != (state := (watch.count, watch.settings, watch.streams, self._live.is_receiving)) and not self._whole.busy:
+        if (
+            self._whole_of != (state := (watch.count, watch.settings, watch.streams, self._live.is_receiving))
+            and not self._whole.busy
+        ):
             self._whole_of = state
 
             def work(progress: Progress) -> Logs:
