@@ -62,6 +62,8 @@ def assert_is_the_ball(recording):
         ("secs,xcor,ycor\n", "<s>,<x>,<y>"),
         ("time x y\n", "<s>  <x>  <y>"),
         ("date,x_ball,y_ball\n", "2025-03-01 12:00:00.<frac>,<x>,<y>"),
+        ("time,x,y\n", "01/03/2025 12:00:00.<frac>,<x>,<y>"),
+        ("time;x;y\n", "1 Mar 2025 12:00:00,<frac>;<x,>;<y,>"),
         ("", "<s>,<x>,<y>"),
         (
             "",

@@ -44,6 +44,11 @@ def test_encodings(table, encoding):
     assert table("durée,x\n1,2\n", encoding).header == ("durée", "x")
 
 
+def test_whole_numbers_that_run_into_the_thousands_show_that_a_point_groups_them(table):
+    read = table("x;y\n" + "".join(f"{x:,};7\n".replace(",", ".") for x in range(985, 1005)))
+    assert read.numbers([0])[1].ravel().tolist() == list(range(985, 1005))
+
+
 def test_a_quoted_cell_may_hold_separators_and_line_ends(table):
     rows = list(table('note,x\n"a, b\nc",1\nd,2\n').rows())
     assert rows == [(2, ["a, b\nc", "1"]), (4, ["d", "2"])]

@@ -114,6 +114,15 @@ class Log:
     """The line, in `csv`, of each fault's first bad row."""
     wall_bounces: int = 0
 
+    def in_open_flight(self, after):
+        """The first row from `after` around which the ball flies straight, well inside the field."""
+        points = np.array(self.rows)[:, 1:3]
+        bends = np.abs(np.diff(points, 2, axis=0)).max(axis=1) > 1e-6
+        inside = (np.abs(points - (WIDTH / 2, HEIGHT / 2)) < (140, 60)).all(axis=1)
+        return next(
+            row for row in range(after, len(bends)) if inside[row] and not bends[row - 9 : row + 9].any()
+        )
+
     def csv(self):
         header = ["t", "ball_x", "ball_y"][not self.game.timed :]
         body = (",".join(map(repr, row[not self.game.timed : 3])) for row in self.rows)

@@ -37,7 +37,9 @@ def test_each_motion_is_named_and_sound_and_still_shows_a_deflection(motion, dec
         assert (diagnosis.game.flights.motion, diagnosis.findings) == (motion, ())
         at = open_flight(rows, 700) + 8
         bent = box(seed, force=FORCES[motion], meddle=turning_at(at, 30))
-        assert found(table(bent, decimals=decimals)) == [("deflection", pytest.approx(at + 3, abs=2))]
+        # Whole numbers blur where a slow, curved flight breaks.
+        line = pytest.approx(at + 3, abs=2 if decimals else 7)
+        assert found(table(bent, decimals=decimals)) == [("deflection", line)]
 
 
 def test_the_acceleration_is_per_second_squared():
@@ -74,7 +76,7 @@ def test_a_ball_leaves_a_box_through_its_ceiling():
     assert found(table(rows[: bounce + 20], "t,x,y,z")) == [("tunnelling", pytest.approx(bounce + 3, abs=1))]
 
 
-@pytest.mark.parametrize("seed", [0, 2])
+@pytest.mark.parametrize("seed", range(4))
 def test_bricks_are_declared_or_else_guessed_with_a_warning(seed):
     text = table(breakout(seed))
     declared, guessed = diagnosed(text, obstacles=(BRICKS,)), diagnosed(text)

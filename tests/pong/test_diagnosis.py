@@ -96,9 +96,7 @@ def test_honest_misses_are_not_tunnelling(seed):
 
 def test_a_row_out_of_place_is_one_teleport():
     log = play(Game())
-    row = next(
-        row for row in range(300, 900) if abs(log.rows[row][1] - 200) + abs(log.rows[row][2] - 90) < 60
-    )
+    row = log.in_open_flight(300)
     time, x, y, paddle = log.rows[row]
     log.rows[row] = (time, x, y + 80, paddle)
     assert [(f.kind, f.line) for f in log.diagnosed().findings] == [("teleport", row + 2)]
@@ -114,7 +112,8 @@ def test_a_frame_rate_that_halves_slows_a_ball_that_moves_per_frame():
 
 def test_logging_half_as_often_is_no_change_of_speed():
     log = play(Game())
-    log.rows[900:] = log.rows[900::2]
+    row = log.in_open_flight(900)
+    log.rows[row:] = log.rows[row::2]
     assert kinds(log.diagnosed()) == []
 
 

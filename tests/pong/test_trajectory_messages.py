@@ -87,6 +87,18 @@ def test_a_speed_that_rises_unsaid_is_no_finding_but_leaves_the_times_unchecked(
     assert "discontinuity" in [each.kind for each in analysis.unchecked]
 
 
+def test_a_serve_from_the_paddle_that_missed_is_no_discontinuity(analysed):
+    def level(seconds, end, y):
+        start, heading = {"x": 400 * end, "y": y}, {"x": 1 - 2 * end, "y": 0}
+        return {"time": 1000 * seconds, "position": start, "direction": heading, "speed": 200}
+
+    # A crossing takes 2 s, and a missed ball flies on for 0.2 s.
+    times, heights = (0, 2, 4.2, 6.2, 8.2, 10.4, 12.4, 14.4), (90, 90, 200, 200, 200, 40, 40, 70)
+    sent = [level(time, at % 2, y) for at, (time, y) in enumerate(zip(times, heights, strict=True))]
+    findings = analysed(sent, limits=(0, 300), time_unit="ms").findings
+    assert [(found.kind, found.line) for found in findings] == [("discontinuity", 8)]
+
+
 def test_a_late_timer_is_ordinary(analysed):
     late = [message | {"time": message["time"] + 4 * index} for index, message in enumerate(messages())]
     assert analysed(late).findings == ()
@@ -94,7 +106,8 @@ def test_a_late_timer_is_ordinary(analysed):
 
 def test_one_misplaced_message_is_one_finding(analysed):
     sent = list(messages(1))
-    index = next(i for i in range(3, 14) if sent[i]["position"]["x"] != 200)
+    returns = [message["position"]["x"] != 200 for message in sent]
+    index = next(i for i in range(3, 14) if all(returns[i - 1 : i + 2]) and sent[i]["position"]["y"] < 270)
     sent[index]["position"]["y"] += 25
     analysis = analysed(sent, field=(400, 300))
     assert [(finding.kind, finding.line) for finding in analysis.findings] == [("discontinuity", index + 1)]

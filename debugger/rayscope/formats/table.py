@@ -11,7 +11,7 @@ import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -201,7 +201,7 @@ def find_table(lines: Lines, path: Path, is_header: HeaderTest | None = None) ->
         below = [row for row in rows if row.line > header.line]
         if 2 * sum(len(row.cells) > 1 for row in below) < len(below):
             continue
-        mark = _decimal_mark((cell for row in below for cell in row.cells), separator)
+        mark = _decimal_mark([row.cells for row in below], separator)
         if named:
             table = Table(path, lines, separator, tuple(header.cells), header.line, header.line + 1, mark)
         else:
@@ -245,10 +245,19 @@ def _decimal_mark_of(cell: str) -> str | None:
     return None
 
 
-def _decimal_mark(cells: Iterable[str], separator: str) -> str | None:
-    numbers = [cell.translate(_TYPESET) for cell in cells]
+def _decimal_mark(rows: Sequence[Sequence[str]], separator: str) -> str | None:
+    numbers = [cell.translate(_TYPESET) for row in rows for cell in row]
     marks = {_decimal_mark_of(number) for number in numbers} - {None}
     # Spreadsheets separate with semicolons because the comma is their decimal mark.
     if not marks and separator == ";" and any("," in n and _EITHER_WAY.fullmatch(n) for n in numbers):
         return ","
+    if not marks and separator != "," and any(map(_points_group, zip_longest(*rows, fillvalue=""))):
+        return ","
     return marks.pop() if len(marks) == 1 else None
+
+
+def _points_group(column: Sequence[str]) -> bool:
+    """Whether it runs like 998, 999, 1.000: many whole numbers, and a point wherever they get longer."""
+    digits = [len(cell.lstrip("+-")) for cell in column if cell.lstrip("+-").isdigit()]
+    pointed = any("." in cell and _EITHER_WAY.fullmatch(cell) for cell in column)
+    return pointed and digits.count(3) >= 10 and max(digits) == 3

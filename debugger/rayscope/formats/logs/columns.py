@@ -18,6 +18,8 @@ NOT_FINITE = r"(?i:[-+]?(?:nan(?:\(ind\))?|inf(?:inity)?|null|none|nil|undefined
 """How games write a value that is no finite number. It is read as infinity, since NaN is a field left out."""
 _NOT_FINITE = re.compile(NOT_FINITE)
 CLOCK = re.compile(r"(?:(\d{4}-\d\d-\d\d)[T ])?(\d\d?):(\d\d):(\d\d(?:[.,]\d+)?)Z?")
+_LOCAL_DATE = re.compile(r"^\w{1,9}[-/. ]\w{1,9}(?:[-/. ]|, )\d{1,4},? (?=\d\d?:)")
+"""As a spreadsheet rewrites it. Day and month may be either way round, so only the time of day is read."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ class Columns:
 
 def clock_seconds(text: str) -> float:
     """Seconds of `12:30:01.250` or `2025-03-01T12:30:01.250Z`; NaN for any other text."""
-    if not (match := CLOCK.match(text)):
+    if not (match := CLOCK.match(text) or CLOCK.match(_LOCAL_DATE.sub("", text))):
         return math.nan
     day, hours, minutes, seconds = match.groups()
     try:

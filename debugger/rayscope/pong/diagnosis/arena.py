@@ -107,7 +107,7 @@ def find_arena(contacts: Contacts, options: LogOptions) -> Arena:
                 outside |= depth > THROUGH * stride
 
     served, serves = _serves(contacts, along, open_range, at_paddle | outside)
-    guessed = _bricks(contacts, free & ~at_paddle & ~at_wall, lines, along, served)
+    guessed = _bricks(contacts, free & ~at_paddle & ~at_wall, lines, along, served & contacts.far)
     if guessed:
         in_obstacle |= _in_boxes(contacts, guessed, 0)
         warnings.append(

@@ -50,11 +50,10 @@ class Messages:
     def misses(self, limits: tuple[float, float]) -> Floats:
         """How far each next message is from the flight before it."""
         along, across = self.position[:, 1:]
-        by_place, by_clock = (
-            np.hypot(end[0] - along, fold(end[1], *limits) - across)
-            for end in (self.ends(self.arrival), self.ends(self.seconds))
-        )
-        misses: Floats = np.minimum(by_place, by_clock)
+        by_place, by_clock = self.ends(self.arrival), self.ends(self.seconds)
+        # A paddle may push the ball back to its line, and leave it at the height that it has reached.
+        ends = np.array([by_place, by_clock, (by_place[0], by_clock[1])])
+        misses: Floats = np.hypot(ends[:, 0] - along, fold(ends[:, 1], *limits) - across).min(axis=0)
         return misses
 
     @property
@@ -69,7 +68,20 @@ class Messages:
         at_centre = halfway_up & (np.abs(along[1:] - (low + high) / 2) <= tolerance)
         serves = (arrived & (elsewhere | halfway_up)) | at_start | at_centre
         astray: Mask = (self.misses(self.limits) > tolerance) & ~serves & self.followed
-        return astray
+        return astray & ~self._served_from_paddle(astray)
+
+    def _served_from_paddle(self, astray: Mask) -> Mask:
+        """Some games serve from the paddle that missed, at any height, once the ball is so far past it.
+
+        That shows as several messages which are equally late, and off the path, among others that are on it.
+        """
+        (along, across), forward = self.position, self.velocity[0, :-1] + TINY
+        by_place = np.diff(along) / forward
+        past = (self.seconds - by_place) * np.abs(forward)
+        late = astray & (self.seconds - by_place > TIMER_SECONDS / 2) & (by_place > 0)
+        aside = late & (np.abs(fold(self.ends(by_place)[1], *self.limits) - across[1:]) > self.tolerance)
+        alike: Mask = late & (np.abs(past - typical(past[aside])) <= TIMER_SECONDS / 2 * np.abs(forward))
+        return alike & (1 < np.count_nonzero(alike & aside) < 0.75 * len(alike))
 
 
 def play_out(

@@ -212,6 +212,8 @@ def _keeps(contacts: Contacts, axis: int, bounces: Bounces) -> tuple[float, floa
         old = norm(into[part]) + TINY
         ratio, doubt = norm(out[part]) / old, error / old + slip + 0.01
         walls = [(bounces.end == end) & (doubt < 0.2) & (old > norm(into) / 20) for end in (0, 1)]
+        # Under gravity most bounces are the last small ones, which tell the least.
+        walls = [own & (doubt <= 3 * doubt[own].min(initial=np.inf)) for own in walls]
         usual = [
             typical(ratio[own]) if abs(typical(ratio[own]) - 1) > typical(doubt[own]) else 1.0
             for own in walls

@@ -8,7 +8,7 @@ import numpy as np
 from rayscope.findings import Unchecked
 from rayscope.pong.diagnosis.arena import Touch
 from rayscope.pong.diagnosis.game import Game, Incident, Verdicts, amount
-from rayscope.pong.recording import Floats
+from rayscope.pong.recording import Floats, Indices
 from rayscope.pong.verify_causes import mistaken_folds
 from rayscope.values import figure
 
@@ -54,16 +54,16 @@ def _mispredictions(game: Game, prediction: Floats) -> Verdicts:
         yield Incident(point, point, message, max(causes, key=votes.__getitem__, default=""))
 
 
-def _arrivals(game: Game, end: int) -> list[int]:
+def _arrivals(game: Game, end: int) -> Indices:
     """Where the ball first meets one paddle's line, be it then missed or returned, however late."""
     contacts, arena = game.contacts, game.arena
     arrivals, line = arena.arrivals[end], arena.lines[end]
     if arrivals is None or line is None:
-        return []
+        return np.zeros(0, np.intp)
     back = contacts.reversing(arena.along, end) & (arena.touch == Touch.PADDLE)
     late = (contacts.place[arena.along, back] - line) / contacts.into.value[arena.along, back]
     returns = contacts.turned[arena.along, back] - late.clip(0, contacts.first[back]).astype(np.intp)
-    return sorted([*returns.tolist(), *arrivals.point[~arrivals.returned].tolist()])
+    return np.union1d(returns, arrivals.point[~arrivals.returned])
 
 
 def _predicted_flights(game: Game, prediction: Floats) -> list[tuple[tuple[int, int], int, float]]:
@@ -73,7 +73,7 @@ def _predicted_flights(game: Game, prediction: Floats) -> list[tuple[tuple[int, 
     flights = []
     for end, line in enumerate(arena.lines):
         own, renewed = [], []
-        for arrival in _arrivals(game, end):
+        for arrival in _arrivals(game, end).tolist():
             launch = launches[max(np.searchsorted(contacts.last[launches], arrival - 2) - 1, 0)]
             start, earliest = int(contacts.last[launch]), int(contacts.first[launch])
             made = earliest + 1 + np.flatnonzero(np.isfinite(prediction[earliest + 1 : arrival - 2]))

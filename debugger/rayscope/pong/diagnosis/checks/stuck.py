@@ -107,7 +107,10 @@ def _freezes(game: Game) -> Verdicts:
     )
     points = np.flatnonzero(track.held > allowed + contacts.snapshot - 1)
     contact = contacts.at(points)
-    slowed = (norm(contacts.into.value)[contact] < track.step / 4) & (game.flights.motion != "straight")
+    # Under drag a rounded ball creeps: each of its last points fills several rows.
+    crept = track.sample[points] - track.sample[np.maximum(points - 4, 0)] > 8 * track.hold
+    slowed = crept | (norm(contacts.into.value)[contact] < track.step / 4)
+    slowed &= game.flights.motion != "straight"
     for point in points[~slowed & ~np.isin(game.arena.touch[contact], (Touch.SERVE, Touch.THING))].tolist():
         first, is_last = track.sample[point], point == len(track.length) or track.cut[point]
         seconds, flips = time[first + track.held[point] - 1] - time[first], _flips(game, point)
