@@ -15,12 +15,11 @@ import click
 from rayscope.errors import InputError, nearest
 from rayscope_ui.printable import printable, printable_error
 
-_PLANNED = (
+COMMANDS = (
     *("open", "predict", "rally", "analyze", "verify"),
     *("pose", "trace", "headshot", "edit", "fit", "volley", "coverage", "audit"),
     *("match", "balance", "compare", "export", "report", "render", "check"),
 )
-COMMANDS = tuple(name for name in _PLANNED if Path(__file__).with_name(f"{name}.py").exists())
 CLOSED_PIPE = 141
 """The exit status that a shell gives any program whose reader has left."""
 
