@@ -102,8 +102,14 @@ def test_the_saved_scenes_use_every_key():
     assert set(scene_keys()) - used == set()
 
 
-def test_a_version_1_scene_gives_the_results_that_it_gave():
-    assert rayscope.check(HERE / "version_1/everything.toml") == []
+@pytest.mark.parametrize("name", ["everything", "archer", "monster", "declared"])
+def test_a_version_1_scene_gives_the_results_that_it_gave(name):
+    assert rayscope.check(HERE / f"version_1/{name}.toml") == []
+
+
+def test_a_saved_scene_still_knows_its_accepted_findings():
+    audit = rayscope.load(HERE / "version_1/archer.toml").audit()
+    assert sorted(finding["zones"] for finding in audit["accepted"]) == [[0], [1], [2]]
 
 
 @pytest.mark.parametrize("path", SAVED, ids=lambda path: f"{path.parent.name}/{path.name}")

@@ -1,0 +1,6 @@
+class Arrow extends Projectile;
+
+defaultproperties
+{
+    Damage=20
+}
