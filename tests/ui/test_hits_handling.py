@@ -113,8 +113,10 @@ def test_long_names_and_sizes_in_metres_are_not_cut_short(small):
     for name in ("trace_table", "zones_table"):
         table = reach(small, name)
         for place in range(1, table.model().columnCount() - 1):
-            assert table.columnWidth(place) >= table.sizeHintForColumn(place), (name, place)
-    radii = small.widget("zone_radii")
+            fits = table.columnWidth(place) >= table.sizeHintForColumn(place)
+            assert fits or table.isColumnHidden(place), (name, place)
+    choose(small, "trace_test", "distance")
+    radii = reach(small, "zone_radii")
     assert radii.fontMetrics().horizontalAdvance(radii.text()) <= radii.width()
 
 

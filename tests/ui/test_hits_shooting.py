@@ -82,6 +82,7 @@ def test_a_typed_ray_gives_the_commands_numbers(open_window):
     report = rayscope.load(sample_path("soldier")).trace((90, 3, 80), (-1, 0, 0))
     assert hits(window) == [hit["bone"] for hit in report["hits"]] == ["upperspine"]
     assert float(rows(window)[0][3]) == pytest.approx(report["hits"][0]["entry"], abs=0.01)
+    click(window, "shot_more")
     type_into(window, "shot_length", "20")
     assert text(window, "verdict").startswith("Missed")
 

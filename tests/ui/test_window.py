@@ -46,9 +46,8 @@ def test_a_saved_scene_reopens_in_the_same_pixels(open_window, soldier):
     drag(window.widget("viewport"), QPoint(30, 30), QPoint(130, 60))
     click_at(window, centre_of(window, "head"))
     click(window, "coverage")
-    assert text(window, "title") == "soldier.toml – not saved"
     press(window, "Ctrl+S")
-    assert text(window, "title") == "soldier.toml"
+    assert text(window, "status") == "Saved soldier.toml"
     assert soldier.read_text().startswith("# A shot that pays")
     assert grab(open_window(soldier), "viewport") == grab(window, "viewport")
     # The pinned shot was true while walking, and stays with that pose.
@@ -115,7 +114,7 @@ def test_opening_by_menu_and_from_the_recent_files(open_window, soldier):
         press(window, "Ctrl+O")
     assert text(window, "title") == "soldier.toml"
     press(window, "Ctrl+N")
-    assert (text(window, "title"), rows(window)) == ("Untitled", [])
+    assert (text(window, "title"), rows(window, "zones_table")) == ("Untitled", [])
     recent = next(menu for menu in window.findChildren(QMenu) if "recent" in menu.title())
     recent.aboutToShow.emit()
     recent.actions()[0].trigger()

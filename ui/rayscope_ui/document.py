@@ -10,6 +10,7 @@ from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer, Signal
 from rayscope.errors import InputError
 from rayscope.formats.asset import Asset
 from rayscope.games.registry import read_asset
+from rayscope.scene.editing import without_trial
 from rayscope.scene.model import Scene
 from rayscope.scene.opening import Opened, open_scene
 from rayscope.scene.reading import checked
@@ -74,7 +75,7 @@ class Document(QObject):
 
     @property
     def is_modified(self) -> bool:
-        return self.scene != self._saved
+        return self._saved is None or without_trial(self.scene) != without_trial(self._saved)
 
     @property
     def saved_scene(self) -> Scene | None:

@@ -102,9 +102,16 @@ def with_shot(scene: Scene, place: int, **values: Any) -> Scene:
     return replace(scene, shots=spliced(scene.shots, place, replace(scene.shots[place], **values)))
 
 
+def without_trial(scene: Scene) -> Scene:
+    """Without the `LATEST_SHOT`, which is no work to keep until it is named or pinned."""
+    return replace(
+        scene, shots=tuple(shot for shot in scene.shots if shot.name != LATEST_SHOT or shot.expect)
+    )
+
+
 def with_fired(scene: Scene, shot: Shot) -> tuple[Scene, int]:
     """The scene with this as its last shot, and its place. It replaces the `LATEST_SHOT`."""
-    kept = [old for old in scene.shots if old.name != LATEST_SHOT or old.expect]
+    kept = without_trial(scene).shots
     return replace(scene, shots=(*kept, shot)), len(kept)
 
 

@@ -2,17 +2,19 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from statistics import mode
 from typing import TYPE_CHECKING, Any
 
 from rayscope.errors import InputError
 from rayscope.geometry.shapes import SHAPES, Shape
 from rayscope.geometry.transforms import vec3
 from rayscope.hits.fit import fit_zones
+from rayscope.hits.fit.builds import usual_multiplier
 from rayscope.hits.fit.limited import limited
 from rayscope.hits.fit.options import FitOptions
 from rayscope.hits.mirror import mirrored
 from rayscope.hits.zone import ZERO, Zone
-from rayscope.hits.zone_types import new_group, sided_group
+from rayscope.hits.zone_types import PART_TYPES, new_group, sided_group
 from rayscope.scene.editing import with_rig
 from rayscope.scene.model import Scene
 from rayscope.scene.overrides import entries_for, next_index
@@ -66,6 +68,20 @@ def _changed(setup: Setup, zone: Zone, key: str, value: Any) -> Zone:
         new = replace(new, group=sided_group(setup.character, new))
     follows = key != "multiplier" and zone.multiplier == setup.zone_set.multiplier(zone)
     return replace(new, multiplier=setup.zone_set.multiplier(new)) if follows else new
+
+
+def type_multiplier(setup: Setup, zones: Sequence[Zone]) -> float:
+    """What zones of the first one's type pay: as most others do, or else as the game or a fit says."""
+    like = zones[0]
+    others = [
+        zone.multiplier for zone in setup.character.hittable if zone.type == like.type and zone not in zones
+    ]
+    if others:
+        return mode(others)
+    if setup.zone_set.multipliers:
+        return setup.zone_set.multiplier(like)
+    part = next((part for part, zone_type in PART_TYPES.items() if zone_type == like.type != "none"), None)
+    return usual_multiplier(part, like.format)
 
 
 def _reshaped(zone: Zone, shape: Shape, squared_radius: bool) -> Zone:

@@ -111,6 +111,7 @@ def bring_forward(widget: QWidget) -> None:
         parent = child.parentWidget()
         if isinstance(parent, QStackedWidget) and isinstance(pages := parent.parentWidget(), QTabWidget):
             pages.setCurrentWidget(child)
+            pages.tabBarClicked.emit(pages.currentIndex())
         child = parent
 
 

@@ -289,7 +289,7 @@ def _paint_shot(canvas: Canvas, picture: Picture, clay: Clay | None) -> None:
     if picture.shooting and picture.focus == "passing":
         for passing in (*result.hits, *result.misses):
             if result.body.zones and passing.zone.index in picture.selected[-1:]:
-                shots.paint_passing(canvas, passing)
+                shots.paint_passing(canvas, passing, squares=picture.snapshot.shows_squares)
 
 
 def paint_keyboard_aim(canvas: Canvas) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QPalette
-from PySide6.QtWidgets import QScrollArea, QSizePolicy
+from PySide6.QtWidgets import QGridLayout, QScrollArea, QSizePolicy, QWidget
 
 from rayscope.hits.match import has_mesh
 from rayscope_ui.hits.coverage_image import TITLES
@@ -39,6 +39,7 @@ _TOOLS: dict[Tool, tuple[str, str]] = {
     "resize": ("R", "Resize zones"),
     "pose": ("T", "Pose joints"),
 }
+_WIDTH, _COMPACT_WIDTH = 116, 68
 _VIEWS = {"front": (0, 0, "1"), "side": (90, 0, "2"), "top": (0, 90, "3")}
 _PARTS = {"body": "Body", "head": "Head"}
 _COVERAGE_TIPS = "Coverage: where shots from this direction land", "What the map's colours show"
@@ -49,13 +50,12 @@ _MATCH_TIPS = (
 
 
 class Rail(QScrollArea):
-    """It scrolls on a low screen."""
+    """In a small window it shows two columns of icons, and in a still smaller one it scrolls."""
 
     def __init__(self, model: ViewModel, viewport: Viewport) -> None:
         super().__init__()
         self._model = model
         self._entries: dict[str, QAction] = {}
-        self.setFixedWidth(116)
         self.setFrameShape(QScrollArea.Shape.NoFrame)
         self.setWidgetResizable(True)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -96,14 +96,38 @@ class Rail(QScrollArea):
         for button in (*self._tools.values(), *(button for button, _ in self._maps.values())):
             button.setCheckable(True)
             self._entries[button.objectName()].setCheckable(True)
-        groups = (
-            column(*self._tools.values()),
-            column(*views, self._frame_zone),
-            column(*(widget for pair in self._maps.values() for widget in pair), spacing=1),
-        )
-        content = column(*groups, None, margins=(4, 2), spacing=8)
+        self._groups: list[list[QWidget]] = [
+            list(self._tools.values()),
+            [*views, self._frame_zone],
+            [widget for pair in self._maps.values() for widget in pair],
+        ]
+        holders = [QWidget() for _ in self._groups]
+        self._grids = [QGridLayout(holder) for holder in holders]
+        content = column(*holders, None, margins=(4, 2), spacing=8)
         content.setBackgroundRole(QPalette.ColorRole.Base)
         self.setWidget(content)
+        self._is_compact: bool | None = None
+        self.set_compact(False)
+
+    def set_compact(self, compact: bool) -> None:
+        if compact == self._is_compact:
+            return
+        self._is_compact, styles = compact, Qt.ToolButtonStyle
+        self.setFixedWidth(_COMPACT_WIDTH if compact else _WIDTH)
+        for grid, widgets in zip(self._grids, self._groups, strict=True):
+            grid.setContentsMargins(0, 0, 0, 0)
+            grid.setSpacing(0)
+            buttons = [widget for widget in widgets if isinstance(widget, ToolButton)]
+            for place, widget in enumerate(widgets):
+                grid.removeWidget(widget)
+                if compact and widget in buttons:
+                    grid.addWidget(widget, *divmod(buttons.index(widget), 2))
+                else:
+                    grid.addWidget(widget, place, 0, 1, 2)
+            for button in buttons:
+                button.setToolButtonStyle(
+                    styles.ToolButtonIconOnly if compact else styles.ToolButtonTextBesideIcon
+                )
 
     def _button(
         self, name: str, text: str, tip: str, icon: str, key: str, act: Callable[[], object]
@@ -156,3 +180,4 @@ class Rail(QScrollArea):
         for button, on in usable.items():
             button.setEnabled(on)
             self._entries[button.objectName()].setEnabled(on)
+        self._maps["match"][0].setVisible(bool(model.setup.character.mesh))

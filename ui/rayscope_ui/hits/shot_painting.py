@@ -126,13 +126,14 @@ def _compared(distance_squared: float, limit: float, name: str) -> str:
     return f"d² {figure(distance_squared, 4)} {sign} {name} {figure(limit, 4)}"
 
 
-def paint_passing(canvas: Canvas, passing: Passing) -> None:
-    """The perpendicular from the zone's centre to the ray, and for a miss the gap to its surface."""
-    squared = passing.distance_squared
-    text = (
-        f"d² {figure(squared, 4)}" if passing.radius is None else _compared(squared, passing.radius**2, "r²")
-    )
-    _perpendicular(canvas, passing.centre, passing.foot, f"{passing.zone.label}: {text}", canvas.look.text)
+def paint_passing(canvas: Canvas, passing: Passing, *, squares: bool) -> None:
+    """For a miss, the gap to the zone. With `squares`, the perpendicular from its centre to the ray."""
+    if squares:
+        squared, radius = passing.distance_squared, passing.radius
+        text = f"d² {figure(squared, 4)}" if radius is None else _compared(squared, radius**2, "r²")
+        _perpendicular(
+            canvas, passing.centre, passing.foot, f"{passing.zone.label}: {text}", canvas.look.text
+        )
     if isinstance(passing, Miss):
         canvas.lines(*passing.gap, pen(canvas.look.red, 3))
         canvas.label(

@@ -13,6 +13,7 @@ from rayscope.hits.volley import Volley, fire_volley
 from rayscope.rig.clip import Moment
 from rayscope.scene.resolve import Setup
 from rayscope.scene.rig_tables import Shot, VolleySettings
+from rayscope.scene.saving_back import actor_file
 from rayscope.scene.view import CoverageColours, MatchedPart
 
 Focus = Literal["passing", "head", "volley"]
@@ -34,6 +35,17 @@ class Snapshot:
     @cached_property
     def options(self) -> TraceOptions:
         return self.setup.options(self.shot)
+
+    @cached_property
+    def has_class(self) -> bool:
+        """An UnrealScript class, or the scene in its place, gives the actor."""
+        setup = self.setup
+        return bool(actor_file(setup.files) or setup.settings.actor.given()) or setup.character.rig.stand_in
+
+    @property
+    def shows_squares(self) -> bool:
+        """d² and r² mean something only where a game compares them."""
+        return self.has_class or self.options.test == "distance" or self.setup.character.squared_radius
 
     @cached_property
     def targets(self) -> Targets:

@@ -4,15 +4,14 @@ import dataclasses
 
 from msgspec.structs import replace
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QFocusEvent, QPalette
-from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
+from PySide6.QtGui import QFocusEvent, QPalette, QResizeEvent
+from PySide6.QtWidgets import QSplitter, QWidget
 
 from rayscope.errors import InputError
 from rayscope.games.unreal2.pawn import RULES, pawn_of
 from rayscope.hits.verdict import mismatch, same_outcome, verdict
 from rayscope.scene.editing import at_moment, with_rig
 from rayscope.scene.model import Scene
-from rayscope.scene.saving_back import actor_file
 from rayscope.values import figure
 from rayscope_ui.document import Document
 from rayscope_ui.hits.balance_model import BalanceModel
@@ -52,6 +51,7 @@ from rayscope_ui.tab import Tab
 from rayscope_ui.theme import SMALL_FONT_SIZE, font
 from rayscope_ui.widgets.controls import Line, action, button, column, fill, plain_tip, row
 from rayscope_ui.widgets.fields import Choice, Switch, commit_typing
+from rayscope_ui.widgets.folding_pages import FoldingPages
 from rayscope_ui.widgets.form import SidePanel
 from rayscope_ui.widgets.keys import click_name
 from rayscope_ui.widgets.notices import Notices
@@ -59,6 +59,10 @@ from rayscope_ui.widgets.timeline import Timeline
 
 _HEIGHTS = (465, 201)
 """Of the stage and of the results, at 1280×720."""
+_ROOMY = (1000, 560)
+"""In less, the rail shows only icons."""
+_LOW = 400
+"""In less, the tables start folded."""
 
 
 class HitsTab(Tab):
@@ -71,6 +75,9 @@ class HitsTab(Tab):
         self._exports = ExportActions(self, model)
         self._notices = Notices("hits_warnings")
         self._shot_log: str | None = None
+        self._awaits_shot = False
+        """The Zones page stands in for the Trace page, which would be empty."""
+        self._wanted_room: bool | None = None
         self._tool: Tool = model.state.tool
         splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
         splitter.addWidget(self._build_stage())
@@ -105,14 +112,13 @@ class HitsTab(Tab):
         self._clip = Choice()
         self._clip.setObjectName("clip")
         self._clip.setToolTip(plain_tip("The clip or pose"))
-        self._clip.setFixedWidth(140)
+        self._clip.setMaximumWidth(140)
         self._clip.edited.connect(self._choose_clip)
         timeline = Timeline("hits", self.playback, self._describe_time, self._strip, self._match_strip)
-        return column(
-            (stage, 1),
-            self._blend,
-            row(column(self._clip, None, margins=(0, 3)), (timeline, 1), margins=(6, 0), spacing=0),
+        self._time_row = row(
+            (column(self._clip, None, margins=(0, 3)), 1), (timeline, 5), margins=(6, 0), spacing=0
         )
+        return column((stage, 1), self._blend, self._time_row)
 
     def _build_pages(self) -> QWidget:
         model = self.model
@@ -127,8 +133,7 @@ class HitsTab(Tab):
             "compare": ComparePage(model, self._comparing),
         }
         model.pictured_by_page = {name: page.pictured for name, page in self._pages.items()}
-        self._results = QTabWidget()
-        self._results.setObjectName("hits_pages")
+        self._results = FoldingPages("hits_pages")
         for page in self._pages.values():
             self._results.addTab(page, page.title)
         self._results.currentChanged.connect(self._turn_page)
@@ -184,6 +189,18 @@ class HitsTab(Tab):
         # A focus proxy would do this too, but would take the rail out of the Tab key's round.
         self.viewport.setFocus()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._rail.set_compact(self.width() < _ROOMY[0] or self.height() < _ROOMY[1])
+        self._fold_results()
+
+    def _fold_results(self) -> None:
+        """Where they would be empty or leave no picture. What the user folds or unfolds then stays."""
+        is_empty = self.model.setup.character.is_bare and self.model.state.page in ("trace", "zones")
+        wants_room = is_empty or self.height() < _LOW
+        if wants_room != self._wanted_room:
+            self._wanted_room = wants_room
+            self._results.fold(wants_room)
+
     def restore(self, scene: Scene) -> None:
         model, character = self.model, self.document.setup.character
         model.restore()
@@ -191,8 +208,11 @@ class HitsTab(Tab):
         self._comparing.restore()
         self.viewport.restore(scene.view.camera)
         only_head = character.actor.checks_head and not character.zones
+        self._awaits_shot = False
         if scene.view.page not in self._pages:
-            self._open_page("game" if scene.shot_log else "head" if only_head else "trace")
+            self._awaits_shot = not (scene.shot_log or only_head or scene.shots)
+            usual = "zones" if self._awaits_shot else "trace"
+            self._open_page("game" if scene.shot_log else "head" if only_head else usual)
         self._shot_log, self._tool = scene.shot_log, model.state.tool
         wanted = {"zone": not only_head and model.state.page != "volley", "head": model.state.page == "head"}
         for name, panel in self._panels.items():
@@ -212,7 +232,7 @@ class HitsTab(Tab):
             shot=model.shot_place or 0,
             zones=tuple(zone.index for zone in model.zones),
             page=model.state.page
-            if model.state.page != "trace" or scene.view.page or scene.shot_log
+            if not self._awaits_shot and (model.state.page != "trace" or scene.view.page or scene.shot_log)
             else None,
             **layers(model.state),
         )
@@ -231,7 +251,12 @@ class HitsTab(Tab):
         if setup.scene.shot_log != self._shot_log:
             self._shot_log = setup.scene.shot_log
             self._open_page("game" if self._shot_log else model.state.page)
+        if self._awaits_shot and model.state.page == "zones" and setup.scene.shots:
+            self._open_page("trace")
+        self._awaits_shot &= model.state.page == "zones"
+        self._fold_results()
         self._unfold_for_tool()
+        self._time_row.setVisible(bool(setup.character.rig.clips))
         self._results.setCurrentWidget(self._pages[model.state.page])
         self._clip.set_options(clip_options(setup.character.rig))
         self._clip.show_value(model.clip.name if model.clip else "")
@@ -267,8 +292,7 @@ class HitsTab(Tab):
     def _show_game(self) -> None:
         """Controls that only some games have are in sight only for those."""
         setup = self.model.setup
-        character, has_class = setup.character, bool(actor_file(setup.files) or setup.settings.actor.given())
-        has_class |= character.rig.stand_in
+        character, has_class = setup.character, self.model.snapshot.has_class
         heads = has_class and RULES[pawn_of(character).rules].checks_head
         self._squared.setVisible(character.squared_radius or (has_class and character.format.may_be_squared))
         self._save.setVisible(setup.zone_file is not None)
@@ -302,7 +326,9 @@ class HitsTab(Tab):
         page = self._pages[self.model.state.page]
         page.refresh()
         result, server = snapshot.trace, snapshot.server_trace
-        self._server_verdict.setVisible(server is not None)
+        self._server_verdict.setVisible(snapshot.server_body is not None)
+        if not server:
+            self._server_verdict.show_text("")
         if headline := page.headline():
             self._verdict.show_text(*headline)
         elif result is None:

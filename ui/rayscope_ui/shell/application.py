@@ -46,6 +46,7 @@ def user_window(paths: Sequence[Path], game: Source | None = None) -> Window:
         window.show_tab("pong")
     else:
         window.files.open_first_sample()
+        window.offer_recent()
     if game:
         window.watching.watch(*game)
     window.show()

@@ -3,12 +3,14 @@
 import importlib
 import time
 from pathlib import Path
+from typing import cast
 
 from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
+    QBoxLayout,
     QMainWindow,
     QMenuBar,
     QSizePolicy,
@@ -27,6 +29,7 @@ from rayscope_ui.shell.faults import guard_handlers
 from rayscope_ui.shell.file_actions import FileActions
 from rayscope_ui.shell.menus import Menus
 from rayscope_ui.shell.preferences import Preferences
+from rayscope_ui.shell.recent_bar import RecentBar
 from rayscope_ui.tab import Tab
 from rayscope_ui.theme import ThemeName, apply_theme, font
 from rayscope_ui.widgets.controls import Line, Tone, ToolButton, column, row
@@ -48,7 +51,8 @@ class Window(QMainWindow):
         self.files = FileActions(self)
         self.watching = LiveActions(self)
         self._stack = QStackedWidget()
-        self.setCentralWidget(self._stack)
+        self._centre = column((self._stack, 1))
+        self.setCentralWidget(self._centre)
 
         self._tab_bar = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
         self._tab_bar.setObjectName("tabs")
@@ -116,6 +120,12 @@ class Window(QMainWindow):
         tab.setFocus()
         self.menus.show_tab(tab)
         self._show_hint()
+
+    def offer_recent(self) -> None:
+        """Until something is opened."""
+        bar = RecentBar(self.preferences.recent, self.files.open, self.files.choose_and_open)
+        cast(QBoxLayout, self._centre.layout()).insertWidget(0, bar)
+        self.document.opened.connect(bar.hide)
 
     def widget(self, name: str) -> QWidget:
         """The widget with this object name, on either tab."""

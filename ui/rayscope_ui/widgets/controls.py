@@ -30,6 +30,13 @@ def restyle(widget: QWidget, name: str, value: object) -> None:
             widget.style().polish(widget)
 
 
+def keep_room(widget: QWidget) -> None:
+    """Its neighbours stay where they are when it is shown or hidden."""
+    policy = widget.sizePolicy()
+    policy.setRetainSizeWhenHidden(True)
+    widget.setSizePolicy(policy)
+
+
 class Label(QLabel):
     def __init__(self, text: str = "", tone: Tone = "", *, name: str = "", wrap: bool = False) -> None:
         super().__init__()

@@ -27,6 +27,7 @@ _OUTLINED = {
     "listen": f"{_circle(12, 12, 2.5)}M6 6a8.5 8.5 0 0 0 0 12M18 6a8.5 8.5 0 0 1 0 12",
     "close": "M6 6l12 12M18 6L6 18",
     "unfolded": "M7 10l5 5l5-5",
+    "up": "M7 14l5-5l5 5",
     "folded": "M10 7l5 5l-5 5",
     "add": "M12 5v14M5 12h14",
     "remove": "M5 12h14",

@@ -141,6 +141,8 @@ class ResultTable(QTableView):
     def widen(self, rows: Sequence[Row], widest: int, *, from_scratch: bool) -> None:
         """Gives each column the room that these rows need. Only `from_scratch` takes any back."""
         for place, each in enumerate(self._model.columns[:-1]):
+            if self.isColumnHidden(place):
+                continue
             longest = max((row.cells[place] for row in rows), key=len, default="")
             needed = QFontMetrics(font(figures=each.number)).horizontalAdvance(longest) + _CELL_PADDING
             least = 0 if from_scratch else self.columnWidth(place)

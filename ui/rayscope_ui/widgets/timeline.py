@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QMouseEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QGridLayout, QSlider, QStyle, QWidget
 
@@ -14,6 +14,7 @@ from rayscope_ui.widgets.fields import Choice
 _SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0)
 _MOST_STEPS = 1_000_000_000
 HANDLE_WIDTH = 12
+_TIME_WIDTH, _BUTTONS_WIDTH = 196, 216
 _NARROW = 720
 """Pixels. In less, the slider takes a row of its own."""
 
@@ -68,7 +69,7 @@ class Timeline(QWidget):
         self._slider.setAccessibleName("Time")
         self._slider.valueChanged.connect(self._scrubbed)
         self._time = Line(name=f"{name}_time")
-        self._time.setFixedWidth(196)
+        self._time.setFixedWidth(_TIME_WIDTH)
         self._time.setFont(font(figures=True))
         self._time.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
 
@@ -94,7 +95,11 @@ class Timeline(QWidget):
             self._layout.removeWidget(self._scale)
             self._layout.addWidget(self._scale, *((0, 1) if narrow else (1, 2)))
 
+    def minimumSizeHint(self) -> QSize:
+        return QSize(_BUTTONS_WIDTH, super().minimumSizeHint().height())
+
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self._time.setFixedWidth(min(max(self.width() - _BUTTONS_WIDTH, 0), _TIME_WIDTH))
         if self._narrow != (self.width() < _NARROW):
             self._narrow = not self._narrow
             self._arrange()

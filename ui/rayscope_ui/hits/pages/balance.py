@@ -99,8 +99,8 @@ class BalancePage(Page):
         shown = [_row(line, len(types)) for line in self._lines]
         self._table.set_columns([*_LEADING, *parts, Column("", 1)])
         self._table.show_rows(shown)
-        self._table.widen(shown, _WIDEST_COLUMN, from_scratch=True)
         self._table.setColumnHidden(0, len({each.character for each in rows}) < 2)
+        self._table.widen(shown, _WIDEST_COLUMN, from_scratch=True)
 
     def _choose(self) -> None:
         balance, result = self._balance, self._balance.result

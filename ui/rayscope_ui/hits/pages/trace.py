@@ -11,8 +11,8 @@ from rayscope_ui.widgets.controls import fill
 from rayscope_ui.widgets.table import Column, Row
 
 _COLUMNS = (
-    Column("Order", 72),
-    Column("Bone", 140),
+    Column("Order", 64),
+    Column("Bone", 100),
     Column("Type", 54),
     Column("Entry", 62, True, "The distance along the ray at which it enters the zone"),
     Column("Exit", 62, True, "The distance along the ray at which it leaves"),
@@ -26,6 +26,7 @@ _COLUMNS = (
     Column("Damage", 70, True),
     Column("", 100),
 )
+_SQUARES_COLUMN = 5
 
 
 class TracePage(Page):
@@ -39,11 +40,15 @@ class TracePage(Page):
     def refresh(self) -> None:
         result = self.model.snapshot.trace
         self._table.empty_text = NO_SHOT if self.model.snapshot.targets.zones else NO_ZONES
+        squares = self.model.snapshot.shows_squares
+        self._table.setColumnHidden(_SQUARES_COLUMN, not squares)
         if result is None or not result.rule.zones:
             self._table.show_zones([])
             return
-        hits = [(hit.zone, _hit_row(result, number, hit)) for number, hit in enumerate(result.hits, 1)]
-        misses = [(miss.zone, _miss_row(result, miss)) for miss in result.misses]
+        hits = [
+            (hit.zone, _hit_row(result, number, hit, squares)) for number, hit in enumerate(result.hits, 1)
+        ]
+        misses = [(miss.zone, _miss_row(result, miss, squares)) for miss in result.misses]
         self._table.show_zones([*hits, (None, _total_row(result)), *misses])
 
 
@@ -56,17 +61,17 @@ def _against(passing: Hit | Miss) -> str:
     )
 
 
-def _note(result: Trace, passing: Hit | Miss, *notes: str) -> str:
+def _note(result: Trace, passing: Hit | Miss, squares: bool, *notes: str) -> str:
     other = "distance" if result.options.test == "shape" else "shape"
     dispute = (
         f"≠ the {other} test {'misses' if isinstance(passing, Hit) else 'hits'}"
-        if passing.tests_disagree
+        if squares and passing.tests_disagree
         else ""
     )
     return "   " + "  ·  ".join(filter(None, (*notes, dispute)))
 
 
-def _hit_row(result: Trace, number: int, hit: Hit) -> Row:
+def _hit_row(result: Trace, number: int, hit: Hit, squares: bool) -> Row:
     if hit.energy_left is not None:
         note = f"{figure(hit.energy_left, 4)} J left" if hit.energy_left else "the round has stopped"
     else:
@@ -78,7 +83,7 @@ def _hit_row(result: Trace, number: int, hit: Hit) -> Row:
         f"×{figure(hit.multiplier)}",
         figure(hit.damage),
     )
-    cells = str(number), hit.zone.label, zone_kind(hit.zone), *numbers, _note(result, hit, note)
+    cells = str(number), hit.zone.label, zone_kind(hit.zone), *numbers, _note(result, hit, squares, note)
     return Row(cells, swatch=zone_colour(hit.zone.type))
 
 
@@ -102,7 +107,7 @@ def _total_row(result: Trace) -> Row:
     )
 
 
-def _miss_row(result: Trace, miss: Miss) -> Row:
-    note = _note(result, miss, f"missed by {figure(miss.miss_by, 3)}")
+def _miss_row(result: Trace, miss: Miss, squares: bool) -> Row:
+    note = _note(result, miss, squares, f"missed by {figure(miss.miss_by, 3)}")
     cells = "miss", miss.zone.label, zone_kind(miss.zone), "", "", _against(miss), "", "", note
     return Row(cells, theme().muted, zone_colour(miss.zone.type))

@@ -21,7 +21,7 @@ from rayscope_ui.widgets.table import Column, Row
 
 _COLUMNS = (
     Column("Zone", 62),
-    Column("Bone", 150),
+    Column("Bone", 100),
     Column("Type", 54),
     Column("Shape", 68),
     Column("r", 54, True, "The radius in use"),
@@ -32,6 +32,7 @@ _COLUMNS = (
     Column("Share", 64, True, "Of the silhouette from the camera's direction, where this zone is met first"),
     Column("   Since saving", 100, tip="The share and the damage of the saved state → those of now"),
 )
+_RADIUS_COLUMN = 4
 _MAP_SIZE = 256
 _NOTICEABLE = 0.002
 """A share changes by less than this when only the map's pixels have shifted."""
@@ -70,6 +71,9 @@ class ZonesPage(Page):
             )
             before = _figures(saved, (same_clip, time), sight, snapshot.options)
         zones = snapshot.body.character.zones or snapshot.targets.zones
+        any_round = any(zone.solid.is_round for zone in zones)
+        self._table.setColumnHidden(_RADIUS_COLUMN, not any_round)
+        self._table.setColumnHidden(_RADIUS_COLUMN + 1, not (any_round and snapshot.shows_squares))
         self._table.show_zones([(zone, _row(snapshot, zone, now, before)) for zone in zones])
 
 

@@ -78,6 +78,9 @@ class ShotsPanel(Panel):
         self._pin.unpin.connect(self._unpin)
         listing = row((self._list, 1), column(add, self._delete, None))
         self.arrange("shots", "Shots", listing, form, self._pin, expanded=True)
+        self._more = ToolButton("shot_more", "The ray's length", self.refresh, text="More")
+        self._more.setCheckable(True)
+        self.section.add_to_heading(self._more)
 
     def _check_pins(self, setup: Setup) -> None:
         """A changed shot is checked at once, and the rest after a pause: a drag must not wait for them."""
@@ -111,11 +114,12 @@ class ShotsPanel(Panel):
         )
         self._list.select_rows([] if place is None else [place])
         self._delete.setEnabled(shot is not None)
-        self._form.setVisible(shot is not None)
-        self._pin.setVisible(shot is not None)
-        if shot and place is not None:
-            self._form.show_values({key: getattr(shot, key) for key in self._form.fields})
-            self._pin.show_differences(pins[place])
+        # They keep their room without a shot, so that the first click moves nothing.
+        self._form.setEnabled(shot is not None)
+        self._pin.setEnabled(shot is not None)
+        self._form.show_values({key: getattr(shot, key, None) for key in self._form.fields})
+        self._form.show_row("length", self._more.isChecked() or bool(shot and shot.length))
+        self._pin.show_differences(None if place is None else pins[place])
 
     def _edit(self, key: str, value: Any) -> None:
         if (place := self.model.shot_place) is not None:

@@ -5,14 +5,14 @@ from typing import Any
 
 from rayscope.geometry.shapes import SHAPES
 from rayscope.hits.zone import Zone
-from rayscope.scene.zone_edits import applies_to, with_value
+from rayscope.scene.zone_edits import applies_to, type_multiplier, with_value
 from rayscope.values import figure
 from rayscope_ui.hits.colours import group_name
 from rayscope_ui.hits.panels.fit import FitBox
 from rayscope_ui.hits.panels.panel import Panel, same_words
 from rayscope_ui.hits.view_model import ViewModel
 from rayscope_ui.hits.zone_actions import ZoneActions
-from rayscope_ui.widgets.controls import Line, ToolButton, button, plain_tip, row
+from rayscope_ui.widgets.controls import Line, ToolButton, button, keep_room, plain_tip, row
 from rayscope_ui.widgets.fields import MIXED, Choice, NumberField, TextField, VectorField
 from rayscope_ui.widgets.form import Form
 from rayscope_ui.widgets.keys import DELETE_KEYS, key_name
@@ -55,14 +55,26 @@ class ZonePanel(Panel):
             actions.make_hit,
         )
 
+        keep_room(self._make_hit)
         self._form = form = Form("zone", self.document)
         self._radii = Line(name="zone_radii")
-        form.add("radius", "Radius", NumberField(), "PointRadius. Up and Down step it", beside=self._radii)
-        form.add("height", "Height", NumberField(), "PointHeight: half the length")
+        form.add(
+            "radius",
+            "Radius",
+            NumberField(),
+            "Up and Down step it. In a .uc, PointRadius",
+            beside=self._radii,
+        )
+        form.add("height", "Height", NumberField(), "Half the length. In a .uc, PointHeight")
         form.add("size", "Size", VectorField(3), "Half of each edge of the box")
-        form.add("scale", "Scale", NumberField(), "PointScale: multiplies the radius and the height")
-        form.add("offset", "Offset", VectorField(3), "PointOffset: the centre, in the bone's space")
-        form.add("multiplier", "Multiplier", NumberField(), "DamageMultiplier")
+        form.add("scale", "Scale", NumberField(), "Multiplies the size. In a .uc, PointScale")
+        form.add("offset", "Offset", VectorField(3), "The centre, in the bone's space. In a .uc, PointOffset")
+        self._retyped: list[int] = []
+        """The zones whose type was just changed."""
+        self._offer = button(
+            "zone_type_multiplier", "", "What zones of the new type usually pay", self._take_offer
+        )
+        form.add("multiplier", "Multiplier", NumberField(), "Multiplies a shot's damage", beside=self._offer)
         self._type = form.add("type", "Type", Choice(), "The part of the body that it stands for")
         self._group = form.add(
             "group",
@@ -71,10 +83,10 @@ class ZonePanel(Panel):
             "What the game is told was hit. It sets the type and the multiplier",
         )
         self._more = ToolButton(
-            "zone_more", "Bone, shape, rotation, strength and name", self.refresh, text="More"
+            "zone_more", "Scale, bone, shape, rotation, strength and name", self.refresh, text="More"
         )
         self._more.setCheckable(True)
-        self._bone = form.add("bone", "Bone", Choice(), "PointBone: the bone or socket that carries it")
+        self._bone = form.add("bone", "Bone", Choice(), "The bone or socket that carries it")
         form.add(
             "shape",
             "Shape",
@@ -110,9 +122,15 @@ class ZonePanel(Panel):
         self._make_hit.setVisible(self._actions.can_make_hit)
         for widget in self._on_selection:
             widget.setEnabled(bool(zones))
-        self._form.setVisible(bool(zones))
-        self._more.setVisible(bool(zones))
+        # It keeps its room without a selection, so that a shot, which selects a zone, moves nothing.
+        self._form.setVisible(bool(character.zones))
+        self._form.setEnabled(bool(zones))
+        self._more.setVisible(bool(character.zones))
+        self._show_rows(zones or character.hittable[:1] or character.zones[:1])
+        self._show_offer(zones)
         if not zones:
+            self._form.show_values(dict.fromkeys(self._form.fields))
+            self._radii.show_text("")
             return
         self._bone.set_options(
             self.bone_options(
@@ -123,16 +141,33 @@ class ZonePanel(Panel):
         groups = sorted({*character.format.groups, *(zone.group for zone in character.zones if zone.group)})
         self._group.set_options({group: group_name(character.format, group) for group in groups})
         self._form.show_values({key: _shared(zones, key) for key in self._form.fields})
-        shown = {key: any(applies_to(zone, key) for zone in zones) for key in self._form.fields}
-        shown |= dict.fromkeys(("bone", "shape", "rotation", "strength", "name"), self._more.isChecked())
-        shown["rotation"] |= self.model.state.tool == "turn"
-        for key, visible in shown.items():
-            self._form.show_row(key, visible)
         radii = {character.size(zone)[1] for zone in zones}
         self._radii.show_text("" if len(radii) > 1 else _radii_text(min(radii), zones[0].radius), "muted")
 
+    def _show_rows(self, zones: Sequence[Zone]) -> None:
+        more, snapshot = self._more.isChecked(), self.model.snapshot
+        shown = {key: any(applies_to(zone, key) for zone in zones) for key in self._form.fields}
+        shown |= dict.fromkeys(("bone", "shape", "rotation", "strength", "name"), more)
+        shown["rotation"] |= self.model.state.tool == "turn"
+        shown["scale"] &= more or snapshot.has_class or any(zone.scale != 1 for zone in zones)
+        for key, visible in shown.items():
+            self._form.show_row(key, visible)
+        is_scaled = any(snapshot.body.character.size(zone)[1] != zone.radius for zone in zones)
+        self._radii.setVisible(snapshot.shows_squares or is_scaled)
+
+    def _show_offer(self, zones: Sequence[Zone]) -> None:
+        if self._retyped != [zone.index for zone in zones]:
+            self._retyped = []
+        usual = type_multiplier(self.model.setup, zones) if self._retyped else None
+        self._offer.setVisible(usual is not None and any(zone.multiplier != usual for zone in zones))
+        self._offer.setText("" if usual is None else f"Use ×{figure(usual)}")
+
+    def _take_offer(self) -> None:
+        self._edit("multiplier", type_multiplier(self.model.setup, self.model.zones))
+
     def _edit(self, key: str, value: Any) -> None:
         if zones := self.model.zones:
+            self._retyped = [zone.index for zone in zones if key in ("type", "group")]
             self.document.try_edit(
                 lambda: with_value(self.model.setup, zones, key, value), f"Change a zone's {key}"
             )
