@@ -67,6 +67,16 @@ def test_a_scenes_weapons_come_from_a_bullets_class_and_meet_several_characters(
     ]
 
 
+def test_a_character_that_lacks_a_file_or_the_targets_part_is_not_passed_in_silence(cli, plates, tmp_path):
+    write(tmp_path, "thin.qc", BONE + FRONT + '$include "head.qci"\n')
+    lines = '[rig]\nfiles = ["plates.qc"]\n[balance]\ncharacters = ["thin.qc"]\n'
+    lines += 'weapons = [{name = "rifle", damage = 40}]\ntargets = [{type = "head", shots = 1}]\n'
+    for command in ("balance", "check"):
+        result = cli(command, write(tmp_path, "a.toml", lines))
+        assert "head.qci" in result.stderr
+        assert (result.exit_code, "thin shows no head" in result.stdout + result.stderr) == (0, True)
+
+
 def test_the_csv_keeps_a_name_that_looks_like_a_formula_as_text(cli, plates, tmp_path):
     cli("balance", plates, *SIDE, "--weapon", '=SUM(1,"é")=40', "-o", tmp_path / "table.csv")
     rows = list(csv.DictReader((tmp_path / "table.csv").read_text("utf-8-sig").splitlines()))

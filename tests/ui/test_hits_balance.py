@@ -55,6 +55,9 @@ def test_a_target_is_marked_while_it_is_missed_and_is_saved(window, tmp_path):
     assert rows(window, "targets") == [["✗ torso: 3, on 95% of it"]]
     assert rows(window, "balance_table")[0][4] == "✗ 2 (25%), 3 (75%)"
     assert page_title(window) == "Balance: 1 missed"
+    selected = window.widget("targets").grab().toImage()
+    inks = (selected.pixelColor(x, y) for x in range(100) for y in range(22))
+    assert any(ink.red() > ink.blue() + 100 for ink in inks)
     type_into(window, "target_share", "70")
     assert (rows(window, "balance_table")[0][4][0], page_title(window)) == ("✓", "Balance")
     type_into(window, "target_weapons", "rifle")
@@ -73,9 +76,10 @@ def test_a_bullets_class_and_a_second_character_join_the_table_and_its_csv(windo
     slug = write(tmp_path, "Slug.uc", "class Slug extends Object;\ndefaultproperties\n{\nDamage=50\n}")
     with answering(slug):
         click(window, "weapon_open")
-    write(tmp_path, "thin.qc", BONE + FRONT)
+    write(tmp_path, "thin.qc", BONE + FRONT + '$include "head.qci"\n')
     with answering(write(tmp_path, "thin.toml", SCENE.replace("plates", "thin"))):
         click(window, "character_add")
+    assert "head.qci" in text(window, "hits_warnings")
     type_into(window, "weapon_name", "=slug")
     assert [row[:5] for row in rows(window, "balance_table")[2:]] == [
         ["thin", "rifle", "40", "", "3"],

@@ -56,6 +56,7 @@ def test_making_a_shot_hit_shows_what_changed_and_is_one_undo_step(open_window):
     click(window, "shot_make_hit")
     assert hits(window) == ["head"]
     assert f"radius: 6.5 → {zone_named(window, 'head').radius:g}" in text(window, "make_hit_outcome")
+    assert not window.widget("shot_make_hit").isVisible()
     trigger(window, "shot_make_hit")
     assert text(window, "make_hit_outcome") == "The shot counts for head already"
     press(window, "Ctrl+Z")

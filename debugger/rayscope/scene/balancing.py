@@ -61,6 +61,10 @@ class BalanceReport(Struct, frozen=True):
     rows: list[BalanceRow]
     missed: list[str]
     """A sentence for each target that a row misses, or that no row was held to."""
+    unchecked: list[str]
+    """A sentence for each part that a target names and a character does not show."""
+    warnings: list[str]
+    """About the characters' files."""
     rests_on: list[str]
 
 
@@ -162,9 +166,18 @@ class Arsenal:
         missed += [
             f'the target "{describe(each)}" holds for no weapon and part that there is' for each in unused
         ]
+        shown = {(row.character, row.type) for row in rows}
+        wanted = dict.fromkeys(each.type for each in self.settings.targets if each not in unused)
+        unchecked = [
+            f"{name} shows no {part} from this side"
+            for name, _ in told_apart(characters)
+            for part in wanted
+            if (name, part) not in shown
+        ]
+        warnings = dict.fromkeys(each for _, setup in characters for each in setup.warnings)
         rests_on = dict.fromkeys(each for _, setup in characters for each in setup.character.rests_on)
         side = "the direction given" if self.settings.direction else "the front"
-        return BalanceReport(rows, missed, [f"one pose, seen from {side}", *rests_on])
+        return BalanceReport(rows, missed, unchecked, [*warnings], [f"one pose, seen from {side}", *rests_on])
 
 
 def told_apart(characters: Sequence[tuple[str, Setup]]) -> list[tuple[str, Setup]]:

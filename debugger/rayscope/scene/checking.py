@@ -113,16 +113,19 @@ def check_scene(opened: Opened) -> Checked:
             if expect := checked(shot, partial(shot_report, setup, shot)):
                 scene = with_shot(scene, place, expect=expect)
         if has_targets:
-            checks.append(Check(names[-1], _missed_targets(opened, setup)))
+            missed, doubts_of_table = _judged_targets(opened, setup)
+            checks.append(Check(names[-1], missed))
+            warnings = tuple(dict.fromkeys((*warnings, *doubts_of_table)))
     return Checked(tuple(checks), scene, warnings)
 
 
-def _missed_targets(opened: Opened, setup: Setup) -> tuple[Difference, ...]:
+def _judged_targets(opened: Opened, setup: Setup) -> tuple[tuple[Difference, ...], list[str]]:
     """A target is the designer's rule, and not a record of what happened, so no update rewrites it."""
     from rayscope.scene.balancing import scene_balance
 
-    missed = scene_balance(opened, setup).missed
-    return tuple(Difference("targets", "all met", sentence) for sentence in missed)
+    report = scene_balance(opened, setup)
+    missed = tuple(Difference("targets", "all met", sentence) for sentence in report.missed)
+    return missed, [*report.warnings, *(f"a target was not checked: {each}" for each in report.unchecked)]
 
 
 def _analysed(opened: Opened, log: LogSettings) -> "Analysis":

@@ -23,6 +23,7 @@ from rayscope_ui.cli.output import (
     print_json,
     print_line,
     print_table,
+    print_warnings,
     progress_bar,
     write_output,
 )
@@ -121,8 +122,10 @@ def command(
         for each, resolved in rigs
         if resolved.files or not settings.characters
     ]
+    others = arsenal.others()
+    print_warnings(warning for _, other in others for warning in other.warnings)
     with progress_bar("Balancing") as progress:
-        report = arsenal.table([*characters, *arsenal.others()], progress)
+        report = arsenal.table([*characters, *others], progress)
     if output:
         write_output(output, balance_csv(report), files)
     if as_json:
@@ -146,4 +149,6 @@ def _print(report: BalanceReport) -> None:
         print_table(["weapon", "damage", *types], table, f"{name}: shots to kill")
     for sentence in report.missed:
         print_line(f"Missed: {sentence}.")
+    for sentence in report.unchecked:
+        print_line(f"Not checked: {sentence}.")
     print_line(f"Rests on {'; '.join(report.rests_on)}.")

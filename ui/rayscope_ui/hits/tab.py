@@ -112,12 +112,11 @@ class HitsTab(Tab):
         self._clip = Choice()
         self._clip.setObjectName("clip")
         self._clip.setToolTip(plain_tip("The clip or pose"))
-        self._clip.setMaximumWidth(140)
         self._clip.edited.connect(self._choose_clip)
         timeline = Timeline("hits", self.playback, self._describe_time, self._strip, self._match_strip)
-        self._time_row = row(
-            (column(self._clip, None, margins=(0, 3)), 1), (timeline, 5), margins=(6, 0), spacing=0
-        )
+        choosing = column(self._clip, None, margins=(0, 3))
+        choosing.setMaximumWidth(140)
+        self._time_row = row((choosing, 1), (timeline, 5), margins=(6, 0), spacing=0)
         return column((stage, 1), self._blend, self._time_row)
 
     def _build_pages(self) -> QWidget:
@@ -274,9 +273,8 @@ class HitsTab(Tab):
         for place, page in enumerate(self._pages.values()):
             self._results.setTabText(place, page.title + page.mark)
         self._beside.refresh()
-        self._notices.show_warnings(
-            [self.document.short(warning) for warning in setup.warnings_in(model.clip)]
-        )
+        warnings = dict.fromkeys((*setup.warnings_in(model.clip), *self._pages[model.state.page].warnings))
+        self._notices.show_warnings([self.document.short(warning) for warning in warnings])
         self.show_hint(HINTS[model.state.tool].format(several=click_name("Ctrl")))
         self._show_instant()
 
@@ -354,7 +352,11 @@ class HitsTab(Tab):
 
     def _describe_time(self, time: float) -> str:
         clip = self.model.clip
-        return f"frame {clip.frame_at(time)} / {clip.frames - 1}  ·  {time:.2f} s" if clip else "frame 0 / 0"
+        return (
+            f"frame {clip.frame_at(time)} / {clip.frames - 1}  ·  {time:.2f} s"
+            if clip
+            else "choose a clip to play"
+        )
 
     def _choose_clip(self, name: str) -> None:
         rig = self.model.setup.character.rig

@@ -9,8 +9,14 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QItemSelection, QItemSelectionModel, QModelIndex, Qt, Signal
 from PySide6.QtCore import QPersistentModelIndex as Persistent
-from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QKeySequence, QPainter, QPaintEvent
-from PySide6.QtWidgets import QAbstractItemView, QApplication, QTableView
+from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QPalette
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QApplication,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+)
 
 from rayscope_ui.theme import font, theme
 from rayscope_ui.widgets.controls import plain_tip, restyle
@@ -94,6 +100,15 @@ _ALIGNMENT, _FONT = _roles.TextAlignmentRole.value, _roles.FontRole.value
 _FROM_ROW = {_DISPLAY, _TIP, _COLOUR, _FONT, _roles.DecorationRole.value}
 
 
+class _KeptColours(QStyledItemDelegate):
+    def initStyleOption(self, option: QStyleOptionViewItem, index: QModelIndex | Persistent) -> None:
+        super().initStyleOption(option, index)
+        if ink := index.data(_COLOUR):
+            palette = option.palette
+            palette.setColor(QPalette.ColorRole.HighlightedText, ink)
+            option.palette = palette
+
+
 class ResultTable(QTableView):
     chosen = Signal(list)
     """The user selected these rows, or clicked the selected one again."""
@@ -122,6 +137,10 @@ class ResultTable(QTableView):
         self._set_widths()
         self.selectionModel().selectionChanged.connect(self._announce)
         self.clicked.connect(self._announce)
+
+    def keep_colours(self) -> None:
+        """What is red stays red while it is selected. Painting then takes longer."""
+        self.setItemDelegate(_KeptColours(self))
 
     def set_columns(self, columns: Sequence[Column]) -> None:
         """Other columns empty the table."""
@@ -226,6 +245,7 @@ class ShortList(ResultTable):
         super().__init__(name, columns)
         self.horizontalHeader().hide()
         self.setFixedHeight(3 * ROW_HEIGHT + 2)
+        self.keep_colours()
         restyle(self, "boxed", True)
 
 

@@ -1,5 +1,6 @@
 """Shots to kill for each weapon against each part of the body. A cell shows where on the body."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
@@ -43,6 +44,7 @@ class BalancePage(Page):
         """For each line of the table, its cells by column."""
         self._table = ResultTable("balance_table", _LEADING)
         self._table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectItems)
+        self._table.keep_colours()
         self._table.chosen.connect(self._choose)
         self._summary = Line(name="balance_summary")
         self._summary.setContentsMargins(8, 0, 0, 0)
@@ -59,6 +61,10 @@ class BalancePage(Page):
         result = self._balance.result
         missed = len(result.report.missed) if result else 0
         return f": {missed} missed" if missed else ": not checked" * bool(self._balance.job.failure)
+
+    @property
+    def warnings(self) -> Sequence[str]:
+        return self._balance.result.report.warnings if self._balance.result else ()
 
     def refresh(self) -> None:
         balance, result = self._balance, self._balance.result
@@ -87,8 +93,11 @@ class BalancePage(Page):
         if result is None:
             return "", ""
         missed, basis = result.report.missed, f"Rests on {'; '.join(result.report.rests_on)}."
+        rest = [*(f"Not checked: {each}." for each in result.report.unchecked), basis]
         if missed:
-            return "\n".join([f"✗ {len(missed)} missed:", *(f"{each}." for each in missed), basis]), "bad"
+            return "\n".join([f"✗ {len(missed)} missed:", *(f"{each}." for each in missed), *rest]), "bad"
+        if result.report.unchecked:
+            return "\n".join(["No target is missed.", *rest]), "warning"
         return (f"✓ Every target is met. {basis}", "good") if targets else (basis, "muted")
 
     def _show_rows(self, rows: list[BalanceRow]) -> None:
@@ -121,7 +130,8 @@ class BalancePage(Page):
 
     def headline(self) -> tuple[str, Tone] | None:
         if not (cell := self._balance.cell):
-            return None
+            is_idle = self._balance.result and not self.model.shot
+            return ("Click a cell to see where on the body it is", "muted") if is_idle else None
         counts = ", ".join(
             f"{counted(each.count, 'shot') if each.count else 'never'} on {percent(each.share)}"
             for each in cell.shots

@@ -1,5 +1,6 @@
 """What differs from an earlier version or another character: shots, zones, and each part's area."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from rayscope.scene.checking import shot_title
@@ -33,6 +34,10 @@ class ComparePage(Page):
         self._basis.setContentsMargins(8, 3, 8, 3)
         self._basis.setFixedHeight(self._basis.fontMetrics().height() + 6)
         fill(self, column((self._table, 1), self._basis))
+
+    @property
+    def warnings(self) -> Sequence[str]:
+        return self._comparing.result.old.warnings if self._comparing.result else ()
 
     def refresh(self) -> None:
         comparing, result = self._comparing, self._comparing.result
@@ -69,7 +74,7 @@ class ComparePage(Page):
             if abs(each.after - each.before) > _NOTICEABLE * each.before
         ]
         if report.damage_changed_area and self._comparing.can_overlay:
-            rows.append(Row(("Area", "that pays otherwise", "", figure(report.damage_changed_area, 4))))
+            rows.append(Row(("Area", "whose damage differs", "", figure(report.damage_changed_area, 4))))
         return rows
 
     def _select(self, places: list[int]) -> None:

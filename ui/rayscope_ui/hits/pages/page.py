@@ -35,6 +35,11 @@ class Page(QWidget):
         """After its title, what the user should know even while it is not in front."""
         return ""
 
+    @property
+    def warnings(self) -> Sequence[str]:
+        """About other files that it reads."""
+        return ()
+
     def headline(self) -> tuple[str, Tone] | None:
         """In place of the shot's verdict."""
         return None

@@ -56,6 +56,7 @@ class ZonePanel(Panel):
         )
 
         keep_room(self._make_hit)
+        model.playback.moved.connect(self._offer_hit)
         self._form = form = Form("zone", self.document)
         self._radii = Line(name="zone_radii")
         form.add(
@@ -119,7 +120,7 @@ class ZonePanel(Panel):
         )
         self._chooser.setToolTip(plain_tip("\n".join([*(zone.label for zone in zones[-1:]), _CHOOSER_TIP])))
         self._fit.refresh()
-        self._make_hit.setVisible(self._actions.can_make_hit)
+        self._offer_hit()
         for widget in self._on_selection:
             widget.setEnabled(bool(zones))
         # It keeps its room without a selection, so that a shot, which selects a zone, moves nothing.
@@ -143,6 +144,11 @@ class ZonePanel(Panel):
         self._form.show_values({key: _shared(zones, key) for key in self._form.fields})
         radii = {character.size(zone)[1] for zone in zones}
         self._radii.show_text("" if len(radii) > 1 else _radii_text(min(radii), zones[0].radius), "muted")
+
+    def _offer_hit(self) -> None:
+        result, zones = self.model.snapshot.trace, self.model.zones
+        pays = result and any(hit.damage and hit.zone in zones for hit in result.hits)
+        self._make_hit.setVisible(self._actions.can_make_hit and not pays)
 
     def _show_rows(self, zones: Sequence[Zone]) -> None:
         more, snapshot = self._more.isChecked(), self.model.snapshot
