@@ -5,6 +5,7 @@ from rayscope.geometry.ray import Ray
 from rayscope.geometry.shapes import SHAPES
 from rayscope.geometry.solids import Solids
 from rayscope.geometry.transforms import normalised, quaternion_matrix
+from rayscope.hits.sightlines import Sightlines
 from tests.geometry.peer import first_surface
 
 # Each reaches 3 along its X, and 1 along its Y.
@@ -126,9 +127,9 @@ def test_distances_agree_with_a_search_of_the_surface(shape):
     for origin, direction in zip(*random_rays(dice, 40, 8), strict=True):
         ray = Ray.of(origin, direction, dice.uniform(4, 14))
         if np.isnan(solids.spans(origin[None], direction[None], ray.length)[0]).all():
-            on_ray, on_solid = solids.approach(ray)
+            along, on_solid = Sightlines.of([solids], np.zeros(1, int), [ray]).approach(solids)
             searched = np.linalg.norm(ray.at(ray.nearest(surface)) - surface, axis=1).min()
-            assert searched - 0.12 < np.linalg.norm(on_ray - on_solid) <= searched + 1e-9
+            assert searched - 0.12 < np.linalg.norm(ray.at(along) - on_solid) <= searched + 1e-9
             misses += 1
         searched = (surface @ direction).max()
         assert searched - 1e-9 <= solids.farthest(direction[None])[0, 0] @ direction < searched + 0.12

@@ -8,13 +8,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from rayscope.geometry.ray import Ray
 from rayscope.geometry.shapes.shape import Shape, Span
 from rayscope.geometry.shapes.spans import TOUCH
 from rayscope.geometry.transforms import Floats, Indices, floats
 
-_SEARCH_POINTS = np.linspace(0, 1, 65)
-_SEARCH_ROUNDS = 6
 """Each round keeps 2 of 64 steps, so the search ends within 1e-9 of the solid's size."""
 _IN_CACHE = 1 << 14
 """Rays in one call of a kernel, so that its arrays stay in the processor's cache."""
@@ -212,19 +209,6 @@ class Solids:
                 rows, np.array(shape.farthest(self._turned_in(rows, directions), size))
             )
         return points
-
-    def approach(self, ray: Ray) -> tuple[Floats, Floats]:
-        """Where the ray passes closest to each solid: (n, 3) points on the ray, and on the solid."""
-        # The distance to a convex solid is convex along a line, so narrowing in on the least finds it.
-        middle = ray.nearest(self.centres)
-        low, high = np.maximum(middle - self.radii, 0.0), np.minimum(middle + self.radii, ray.length)
-        for _ in range(_SEARCH_ROUNDS):
-            step = (high - low) * _SEARCH_POINTS[1]
-            tried = ray.at(low[:, None] + (high - low)[:, None] * _SEARCH_POINTS)
-            middle = low + self.distances(tried).argmin(axis=1) * step
-            low, high = np.maximum(middle - step, low), np.minimum(middle + step, high)
-        on_ray = ray.at(middle)
-        return on_ray, self.closest(on_ray[:, None])[:, 0]
 
 
 def _groups(rows: list[int], chosen: NDArray[np.bool_]) -> Iterator[list[tuple[int, Indices]]]:

@@ -16,6 +16,7 @@ from rayscope.hits.character import Body
 from rayscope.hits.crossings import Crossings, Flags
 from rayscope.hits.fit import placing_decimals
 from rayscope.hits.options import TraceOptions
+from rayscope.hits.sightlines import Sightlines
 from rayscope.hits.targets import Targets, targets
 from rayscope.hits.zone import Zone
 
@@ -80,8 +81,8 @@ class Reach:
     def ways(self, stretch: Ray, around: Floats | None = None, spread: float = 0.0) -> list[Way]:
         """Those that touch a stretch of the ray: in all directions, or in those near to one."""
         shape, axes = self.solid.shapes[0], self.solid.axes[0]
-        on_ray, on_solid = self.solid.approach(stretch)
-        gap = (on_ray - on_solid)[0] @ axes
+        along, on_solid = Sightlines.of([self.solid], np.zeros(1, np.intp), [stretch]).approach(self.solid)
+        gap = (stretch.at(along) - on_solid)[0, 0] @ axes
         if around is None:
             directions = normalised([gap, *np.eye(3), *-np.eye(3), *_evenly_round()])
         else:
