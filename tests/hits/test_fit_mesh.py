@@ -9,7 +9,7 @@ import pytest
 
 from rayscope.errors import InputError
 from rayscope.geometry.transforms import affine
-from rayscope.hits.audit import audit
+from rayscope.hits.audit import audit, audit_all_clips
 from rayscope.hits.character import Character
 from rayscope.hits.fit.fitting import fit
 from rayscope.hits.fit.options import FitOptions
@@ -246,3 +246,28 @@ def test_any_skeleton_is_cut_into_segments_that_hold_all_of_its_surface():
 def test_a_real_animal(shared):
     report = fit(from_corpus(shared, "fox"), FitOptions()).report
     assert (report.match.overlap >= 0.87, report.head.overlap >= 0.7) == (True, True)
+
+
+def test_the_trunks_zone_is_on_the_spine_though_a_scarf_holds_more():
+    joints = {"Spine": ("", (0, 0, 5)), "Head": ("Spine", (0, 0, 9)), "Scarf": ("Spine", (1, 0, 8))}
+    cut = segments(Rig(skeleton=jointed(joints), up="z"), np.array([0.01, 0.97, 0.02]), 20)
+    assert {segment.bone: segment.bones for segment in cut} == {0: (0, 2), 1: (1,)}
+
+
+def test_a_clip_for_other_bone_axes_is_left_out_and_one_for_other_lengths_is_not():
+    character, _ = fitted_ranger()
+    own = character.rig.skeleton
+    # The same joints in the same places, with every bone's axes turned about a diagonal.
+    turn = affine((0, 0, 0), np.roll(np.eye(3), 1, axis=0))
+    rests = {"turned": turn.T @ own.rest @ turn, "taller": own.rest.copy()}
+    rests["taller"][:, :3, 3] *= 1.5
+    clips = [
+        Clip(name, 30, 0.1, own.names, lambda _, rest=rest: rest, replace(own, rest=rest))
+        for name, rest in rests.items()
+    ]
+    character = replace(character, rig=replace(character.rig, clips=tuple(clips)))
+    poses, swept = choose_poses(character.rig, unwatched), audit_all_clips(character, TraceOptions())
+    assert (poses.clips, swept.clips) == (1, ["taller"])
+    for (warning,) in (poses.warnings, swept.warnings):
+        assert '"turned"' in warning
+        assert "bones have other axes" in warning

@@ -49,6 +49,13 @@ def test_a_rig_with_controls_and_more_legs():
     assert [parts[name] for name in named] == [None, "neck", "head", "foot", "calf", None]
 
 
+def test_the_hand_is_the_bone_with_fingers_and_not_one_that_smooths_the_wrist():
+    joints = {"Chest": ("", (0, 0, 50)), "L UpperArm": ("Chest", (0, 8, 50))}
+    joints |= {"L Forearm": ("L UpperArm", (0, 18, 50)), "L Wrist": ("L Forearm", (0, 28.1, 50))}
+    joints |= {"L Hand": ("L Forearm", (0, 28, 50)), "L Finger": ("L Hand", (0, 32, 50))}
+    assert anatomy(jointed(joints)).parts[3:] == (None, "hand", None)
+
+
 def test_a_beast_whose_head_hangs_as_low_as_its_knees_still_stands():
     joints = {"Hips": ("", (0, 0, 8)), "Neck": ("Hips", (12, 0, 4))}
     assert standing_axis(jointed(joints | legs(("Thigh", 8), ("Calf", 4), ("Foot", 0)))) == "z"

@@ -69,6 +69,7 @@ def match_report(
     for place, clip in enumerate(clips):
         own_progress = part_of(progress, place / len(clips), (place + 1) / len(clips))
         try:
+            character.rig.require_playable(clip)
             scores = match_over_clip(character, clip, options, own_progress, directions, most)
         except InputError as error:
             unchecked.append(Unchecked(f'the clip "{clip.name}"', str(error)))

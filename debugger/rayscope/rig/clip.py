@@ -4,12 +4,13 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rayscope.errors import InputError
-from rayscope.geometry.transforms import Floats
+from rayscope.geometry.transforms import Floats, normalised
 from rayscope.rig.skeleton import Skeleton, name_keys
 from rayscope.values import LARGEST
 
@@ -17,6 +18,8 @@ DEFAULT_RATE = 30.0
 MOST_FRAMES = 1_000_000
 ON_FRAME = 1e-4
 """The share of a frame within which a time is that frame's: files round their times."""
+_SAME_WAY = math.cos(math.radians(60))
+"""Two builds of one skeleton have their joints within this of each other, as the parent bone sees them."""
 
 
 class Sampler(ABC):
@@ -91,6 +94,25 @@ class Playing:
             and any([*targets, -1][source.parents[track]] != skeleton.parents[node] for track, node in pairs)
             else None
         )
+
+    @cached_property
+    def misfit(self) -> str:
+        """Why the clip cannot show how this body moves, if so. It follows the clip's name."""
+        source, skeleton = self._clip.source, self._skeleton
+        if not len(self.nodes):
+            return "moves none of this skeleton's bones"
+        if source is None:
+            return ""
+        # Where a joint lies in its parent's space tells that parent's axes, whatever the pose.
+        node_of = np.full(len(source.names) + 1, -2)
+        node_of[self._tracks] = self.nodes
+        alike = node_of[np.array(source.parents)[self._tracks]] == np.array(skeleton.parents)[self.nodes]
+        theirs, own = source.rest[self._tracks[alike], :3, 3], skeleton.rest[self.nodes[alike], :3, 3]
+        lengths = np.linalg.norm(own, axis=1) * theirs.any(axis=1)
+        turned = np.sum(normalised(theirs) * normalised(own), axis=1) < _SAME_WAY
+        if np.count_nonzero(turned & (lengths > 0)) > 2 and lengths[turned].sum() > lengths.sum() / 2:
+            return "was made for a skeleton whose bones have other axes, so it pulls this body apart"
+        return ""
 
     def local(self, time: float) -> Floats:
         """(nodes, 4, 4), each in its parent's space. Nodes that the clip lacks keep their rest."""

@@ -163,6 +163,12 @@ class Rig:
         tips = (world[:, [bone for bone, _ in skeleton.tips]] @ points)[..., 0]
         return list(map(Pose, world[..., 3], without_scale(world[..., :3]), tips, nodes))
 
+    def require_playable(self, clip: Clip) -> None:
+        """Raises for a clip that cannot be read, or that is not for this skeleton."""
+        self.pose(clip)
+        if misfit := self.playing(clip).misfit:
+            raise InputError(f"it {misfit}")
+
     def playing(self, clip: Clip) -> Playing:
         if clip not in self._playing:
             if len(self._playing) > len(self.clips) + _PASSING_CLIPS:

@@ -94,8 +94,10 @@ class Tree:
         below = self.limbs_from(bone)
         return len(below) == 1 and self.distance(bone, below[0]) < _SAME_PLACE * self.reach[bone]
 
-    def _importance(self, bone: int) -> tuple[bool, float]:
-        return self.leads_to_part[bone], self.distance(self.parents[bone], bone) + self.reach[bone]
+    def _importance(self, bone: int) -> tuple[bool, bool, float]:
+        """A bone that only smooths the wrist is named like the hand beside it, but carries no fingers."""
+        leads, length = self.leads_to_part[bone], self.distance(self.parents[bone], bone) + self.reach[bone]
+        return leads, leads and bool(self.children[bone]), length
 
 
 def find_twins(tree: Tree) -> list[int | None]:

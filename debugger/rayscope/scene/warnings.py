@@ -23,8 +23,8 @@ _MOST_BONES = 32
 def clip_warnings(
     settings: RigSettings, files: Sequence[Asset], rig: Rig, clip: Clip | None
 ) -> Iterator[str]:
-    if clip and not len(rig.playing(clip).nodes):
-        yield f'clip "{clip.name}" moves none of this skeleton\'s bones'
+    if clip and (misfit := rig.playing(clip).misfit):
+        yield f'clip "{clip.name}" {misfit}'
     if clip is None and settings.time and rig.clips:
         yield f"a time changes nothing in the reference pose; choose a clip, such as {rig.clips[0].name}"
     yield from (file.clip_warnings[clip.name] for file in files if clip and clip.name in file.clip_warnings)

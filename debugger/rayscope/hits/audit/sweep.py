@@ -53,7 +53,7 @@ def audit_all_clips(character: Character, options: TraceOptions, progress: Progr
     for done, clip in enumerate(character.rig.clips):
         progress(_READING * done / len(character.rig.clips))
         try:
-            character.rig.pose(clip)
+            character.rig.require_playable(clip)
             clips.append(clip)
         except InputError as error:
             warnings.append(f'clip "{clip.name}" is not audited: {error}')

@@ -42,6 +42,7 @@ def choose_poses(rig: Rig, progress: Progress) -> Poses:
         clip = clips[int(spread(step) * len(clips))]
         moment = clip, int((step * 2**0.5) % 1 * clip.frames)
         try:
+            rig.require_playable(clip)
             taken[moment] = taken.get(moment) or rig.pose(clip, clip.time_of(moment[1]))
         except InputError as error:
             clips.remove(clip)

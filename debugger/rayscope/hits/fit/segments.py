@@ -182,7 +182,12 @@ class _Cuts:
         if self._is_central(lead) and self.parts[lead] != "head":
             alike = (each for each in bones if self._type(each) in (self._type(lead), None))
             central = (each for each in alike if self._is_central(each) and can_carry(self.rig, each))
-            carrier = max(central, key=self.shares.__getitem__, default=lead)
+            # A scarf may hold more than any bone of the spine, but it swings.
+            carrier = max(
+                central,
+                key=lambda each: (bool(self.parts[each] and self.shares[each]), self.shares[each]),
+                default=lead,
+            )
         return Segment(carrier, tuple(bones), self.parts[carrier] or self._part(lead), twin)
 
     def _part(self, lead: int) -> Part | None:
