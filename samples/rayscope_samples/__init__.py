@@ -28,7 +28,7 @@ SAMPLES = {
 """By tab, each scene's name and its title in the Samples menu."""
 
 LIVE_SAMPLES = {
-    "live_pong": ("A running Pong with a bug", None),
+    "live_pong": ("A running Pong with a bug", "live_pong"),
     "live_shots": ("A running shooter with a bug", "ranger"),
 }
 """Programs that send to the window: each one's title, and the scene that it needs."""

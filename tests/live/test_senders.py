@@ -60,6 +60,23 @@ for tick in range(6000):
         expect_the_flight(watch)
 
 
+def test_python_sends_its_last_lines_before_it_exits(watch):
+    game = f"""
+import time
+from rayscope_samples.sender import rayscope
+send = rayscope("{watch.url}")
+send("hello")
+input()
+for tick in range(30):
+    send({{"t": tick / 60, "x": 3 * tick, "y": 4 * tick}})
+"""
+    with subprocess.Popen([sys.executable, "-c", game], stdin=subprocess.PIPE) as process:
+        step_until(watch, lambda: watch.unreadable, seconds=60)
+        process.communicate(b"\n")
+    step_until(watch, lambda: watch.has_ended)
+    assert len(watch.latest.logs[0].recording.lines) == 30
+
+
 @pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
 def test_a_page_on_localhost(watch, tmp_path):
     shutil.copy(sample_path("sender.js"), tmp_path)

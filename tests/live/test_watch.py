@@ -33,6 +33,20 @@ def test_a_fault_is_announced_once_within_a_third_of_a_second_of_play(fault):
 
 
 @pytest.mark.parametrize(
+    ("place", "kind"),
+    [
+        (lambda tick: (3 * tick, 2 * tick + 40 * (tick >= 50)), "teleport"),
+        (lambda tick: (3 * tick, 2 * min(tick, 50) - 2 * (tick > 50 and tick % 2)), "stuck"),
+    ],
+    ids=["a jump", "a rattle"],
+)
+def test_a_plain_fault_does_not_wait_until_the_arena_is_learnt(place, kind):
+    watch, text = new_watch(), table([(tick / 60, *place(tick)) for tick in range(80)])
+    [(finding, _)] = feed(watch, watch.inbox.open("game"), text, 10)
+    assert finding.kind == kind and abs(finding.sample - 50) <= 2
+
+
+@pytest.mark.parametrize(
     ("text", "cut"),
     [
         (table(interpolated(box(1, 600), 4)), 100),
@@ -44,6 +58,7 @@ def test_what_only_a_cut_short_log_shows_is_not_announced(text, cut):
     watch, lines = new_watch(), text.splitlines(keepends=True)
     stream = watch.inbox.open("game")
     assert not feed(watch, stream, "".join(lines[:cut]), cut)
+    assert watch.held
     assert not feed(watch, stream, "".join(lines[cut:]), 150)
     assert not found(text)
 

@@ -47,6 +47,7 @@ def test_following_pausing_on_a_finding_returning_and_saving(open_window, until,
         click(window, "live_pause")
         game.send("".join(LINES[:800]))
         until(shows_line(window, 800))
+        assert text_of(window, "log_verdict") == "✓ No findings so far"
         game.send("".join(LINES[800:1300]))
         until(shows_line(window, LOG.struck[0]))
         assert not window.widget("live_follow").isChecked() and text_of(window, "log_verdict") == "1 finding"
@@ -94,6 +95,15 @@ def test_a_pipe_whose_fields_must_be_named(open_window, until):
     os.close(reading)
 
 
+def test_a_pipe_that_has_run_out_shows_its_first_finding(open_window, until):
+    window, (reading, writing) = open_window("many_bounces"), os.pipe()
+    window.watching.live.read_pipe(reading)
+    with os.fdopen(writing, "w") as pipe:
+        pipe.writelines(LINES)
+    until(lambda: "Ended" in text_of(window, "live_state") and shows_line(window, LOG.struck[0])())
+    os.close(reading)
+
+
 def test_a_port_in_use_and_a_refused_page(open_window, until):
     window = open_window("many_bounces")
     with socket.create_server(("127.0.0.1", 0)) as taken, answering("Cancel") as said:
@@ -106,6 +116,7 @@ def test_a_port_in_use_and_a_refused_page(open_window, until):
         connect(url, origin="https://game.example", proxy=None).__enter__()
     until(window.widget("live_allow").isVisible)
     assert "https://game.example" in text_of(window, "live_warnings")
+    assert text_of(window, "live_allow") == "Allow https://game.example"
     click(window, "live_allow")
     with connect(url, origin="https://game.example", proxy=None) as game:
         game.send("".join(LINES[:50]))
@@ -136,3 +147,5 @@ def test_the_sample_game_starts_from_the_menu_and_ends_with_stop(open_window, un
     click(window, "live_stop")
     until(lambda: "Stopped" in text_of(window, "live_state"))
     assert window.watching.live.watch.streams[0].closed and not window.widget("listen").isChecked()
+    trigger(window, "sample_soldier")
+    assert not window.widget("live_bar").isVisible()

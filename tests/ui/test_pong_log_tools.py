@@ -6,8 +6,12 @@ import pytest
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QToolButton
 
+from rayscope.scene.log import LogSettings
+from rayscope.scene.log_analysis import analyze_logs
 from rayscope_samples import sample_path
 from rayscope_ui.capture.screenshot import grab
+from rayscope_ui.pong.log_drawing import folded_ideal
+from rayscope_ui.pong.logs import Logs
 from rayscope_ui.theme import LIGHT
 from tests.ui.driving import LEFT, answering, choose, click, click_row, press, reach, type_into
 from tests.ui.pong_driving import chosen_row, labels_of, shows, text_of
@@ -167,3 +171,13 @@ def test_the_tab_fits_with_a_usable_timeline(open_window, size):
         assert window.widget("pong_views").height() > 0.45 * size[1]
         assert labels_of(window, "mirrored")
         assert labels_of(window, "unfolded")
+
+
+def test_the_ideal_path_touches_the_wall_between_two_rows(tmp_path):
+    rows = [(7 * tick % 800, 45 * tick + 20) for tick in range(50)]
+    text = "".join(f"{x},{300 - abs(y % 600 - 300)}\n" for x, y in rows)
+    (path := tmp_path / "fast.csv").write_text("x,y\n" + text)
+    view = Logs.of(analyze_logs([path], LogSettings(limits=(0, 300), walls="y"))).views[0]
+    along, across = folded_ideal(view, slice(0, 20))
+    assert along[across == 300] == pytest.approx([7 * 280 / 45])
+    assert along[across == 0] == pytest.approx([7 * 580 / 45])

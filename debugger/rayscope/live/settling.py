@@ -18,13 +18,13 @@ LATER_STEPS = SAME_MOMENT + 2
 """That must follow an incident, to show all of it."""
 LASTING_SECONDS = 0.2
 """After which an incident counts though it goes on. A mallet may hold the ball for five times that."""
-LEARNING_CONTACTS = 6
-CONTACTS_A_FINDING = 4
+LEARNING_CONTACTS = 8
+CONTACTS_A_FINDING = 2
 """The arena is learnt once it explains that many bounces and serves, and these more for each finding."""
 LEARNING_SECONDS = 20.0
 """Of play, after which the arena is taken as it is. A fault may be what keeps it from being learnt."""
 OPENING_SECONDS = 5.0
-"""The same for a stuck ball and a desync, which ask little of the arena."""
+"""The same for a fault in open flight, which asks nothing of the arena but may be a habit of the game."""
 LEARNING_MESSAGES = 5
 
 
@@ -59,7 +59,7 @@ def is_settled(finding: LogFinding, analysis: Analysis, votes: AxisVotes, *, is_
         return False
     if finding.kind == "desync":
         return min(map(present, analysis.logs)) >= OPENING_SECONDS
-    if finding.kind == "time_reversal" or (finding.kind == "stuck" and now >= OPENING_SECONDS):
+    if _needs_no_arena(finding, log, now):
         return True
     return not votes.is_wavering and (is_quiet or now >= LEARNING_SECONDS or _is_learnt(log))
 
@@ -80,6 +80,25 @@ def _is_shown_in_full(finding: LogFinding, log: LogAnalysis, now: float) -> bool
         return True
     lasting = LASTING_SECONDS * (5 if any(map(is_mallet, log.recording.things)) else 1)
     return newest - finding.sample >= rows and now - finding.time >= lasting
+
+
+def _needs_no_arena(finding: LogFinding, log: LogAnalysis, now: float) -> bool:
+    track, first = log.game.track, finding.sample
+    ball = track.recording.position[:, track.recording.balls[finding.ball]]
+    if finding.kind == "stuck":
+        # A ball that rattles or slides is stuck for certain. One that rests may be waiting for its serve.
+        moved = float(np.linalg.norm(ball[:, finding.last_sample] - ball[:, first]))
+        return now >= OPENING_SECONDS or moved > track.step
+    if finding.kind == "teleport" and first:
+        # A short jump may be a mallet's shove, and one back from the farthest that it has been a serve.
+        jump, seen = ball[:, first] - ball[:, first - 1], ball[:, :first]
+        behind = np.where(jump < 0, seen.max(axis=1) - seen[:, -1], seen[:, -1] - seen.min(axis=1))
+        is_long = np.abs(jump) > 2 * track.step
+        return bool(is_long.any() and (behind[is_long] > 2 * track.step).all())
+    if finding.kind in ("deflection", "speed_change"):
+        # Where these come thick and fast, the positions may yet prove to be interpolated.
+        return now >= OPENING_SECONDS * len(log.findings)
+    return finding.kind == "time_reversal"
 
 
 def _is_lost_for_good(finding: LogFinding, log: LogAnalysis) -> bool:

@@ -77,6 +77,8 @@ class Watch:
         """The latest that were announced, of any stream."""
         self.count = 0
         """Of all that were."""
+        self.held = 0
+        """How many findings of the latest analysis are not announced yet, as later play may explain them."""
         self.shots: Stream | None = None
         """The latest stream that holds shots, and no ball."""
         self.earlier: deque[Stream] = deque(maxlen=EARLIER_STREAMS)
@@ -227,7 +229,7 @@ class Watch:
         if not (analyses := [log.analysis for log in logs if log.analysis]) or len(analyses) < len(logs):
             self.latest = None
             return []
-        analysis, new, shown = self._joined(analyses), [], []
+        analysis, new, shown, held = self._joined(analyses), [], [], 0
         for finding in analysis.findings:
             log = logs[finding.log]
             if not log.has_told(finding):
@@ -235,6 +237,7 @@ class Watch:
                     continue
                 is_final = all(each.has_ended for each in logs[: finding.log + 1])
                 if not (is_final or is_settled(finding, analysis, log.votes, is_quiet=log.is_quiet)):
+                    held += 1
                     continue
                 new.append(Found(log.stream, finding))
             shown.append(finding)
@@ -245,7 +248,7 @@ class Watch:
             log.told = {key: each for key, each in log.told.items() if each.last_line >= first}
         self.found.extend(new)
         self.count += len(new)
-        self.latest = replace(analysis, findings=tuple(shown))
+        self.latest, self.held = replace(analysis, findings=tuple(shown)), held
         return new
 
     def _joined(self, logs: Sequence[LogAnalysis]) -> Analysis:

@@ -9,9 +9,8 @@ from PySide6.QtWidgets import QInputDialog
 
 from rayscope.errors import InputError
 from rayscope.formats.files import replace_file
-from rayscope.scene.model import Scene
-from rayscope.scene.opening import Opened
-from rayscope_samples import LIVE_SAMPLES
+from rayscope.scene.opening import open_scene
+from rayscope_samples import LIVE_SAMPLES, sample_path
 from rayscope_ui.live.session import live_of
 from rayscope_ui.shell import dialogs
 from rayscope_ui.widgets.controls import ToolButton
@@ -40,6 +39,7 @@ class LiveActions(QObject):
         self._was_following = True
         self.live.changed.connect(self._show_state)
         self.live.advanced.connect(self._show_first_news)
+        window.document.opened.connect(self._end_sample)
 
     def _toggle(self) -> None:
         if not (self.live.listener and self.live.is_receiving):
@@ -90,11 +90,7 @@ class LiveActions(QObject):
         if not (self.may_discard() and self._window.files.may_discard()):
             return
         self.live.close()
-        self._window.document.load(Opened(Scene()))
-        if scene:
-            self._window.files.open_sample(scene)
-        else:
-            self._window.show_tab("pong")
+        self._window.document.load(open_scene(sample_path(scene)), is_sample=True)
         self.live.listen(0)
         assert self.live.listener
         self._is_sample, self._sample = True, QProcess(self)
@@ -102,6 +98,10 @@ class LiveActions(QObject):
         self._sample.start(sys.executable, ["-P", "-m", f"rayscope_samples.{name}", self.live.listener.url])
         self.live.pause_on_findings()
         self._begun()
+
+    def _end_sample(self) -> None:
+        if self._is_sample:
+            self.live.close()
 
     def save(self) -> bool:
         from rayscope.live.saving import contents, files_of, saved_note

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QToolBar
 
 from rayscope.live.stream import Stream
@@ -11,6 +12,8 @@ from rayscope_ui.theme import font
 from rayscope_ui.widgets.controls import Label, Line, ToolButton, button, column, plain_tip, row
 from rayscope_ui.widgets.fields import Switch
 from rayscope_ui.widgets.notices import Notices
+
+_WIDEST_ORIGIN = 300
 
 
 class LiveBar(QToolBar):
@@ -38,7 +41,8 @@ class LiveBar(QToolBar):
         self._stop = button("live_stop", "Stop", "Take no more, and keep the recording", live.stop)
         closer = ToolButton("live_close", "Stop watching, and close the recording", close, icon_name="close")
         self._notices = Notices("live_warnings")
-        self._allow = button("live_allow", "Allow this origin", "Let its pages connect", self._allow_origin)
+        self._allow = button("live_allow", "Allow", "Let its pages connect", self._allow_origin)
+        self._refused: str | None = None
         parts = self._state, (self._status, 1), self._follow, self._pauses, self._save, self._stop, closer
         warnings = row((self._notices, 1), self._allow, spacing=0)
         self.addWidget(column(row(*parts, margins=(8, 1), spacing=10), warnings))
@@ -47,8 +51,9 @@ class LiveBar(QToolBar):
         self._show()
 
     def _allow_origin(self) -> None:
-        if (listener := self._live.listener) and listener.refused:
-            listener.allow(listener.refused)
+        """The one that the button names, though another may have been refused since."""
+        if (listener := self._live.listener) and self._refused:
+            listener.allow(self._refused)
             self._show()
 
     def _show(self) -> None:
@@ -66,7 +71,10 @@ class LiveBar(QToolBar):
         parts = [live.listener.url] if live.listener and live.is_receiving else []
         parts += [_described(stream, live) for stream in streams]
         parts += [f"{counted(watch.count, 'finding')} so far"] * bool(watch.count or watch.streams)
-        if live.following and (logs := live.round.logs) and watch.count > len(logs.analysis.findings):
+        own = sum(each.stream in streams for each in list(watch.found))
+        if earlier := len(watch.found) - own:
+            parts.append(f"{earlier:,} before it reconnected")
+        if live.following and (logs := live.round.logs) and own > len(logs.analysis.findings):
             is_cut = any(log.recording.elapsed for log in logs.analysis.logs)
             parts += ["switch Follow off to see the earlier ones"] * is_cut
         self._status.show_text("  ·  ".join(parts or ["No line has come yet"] * live.is_receiving))
@@ -77,7 +85,12 @@ class LiveBar(QToolBar):
         self._stop.setVisible(live.source != "file")
         self._stop.setEnabled(live.is_receiving)
         self._notices.show_warnings(list(reversed(watch.inbox.notices.values())))
-        self._allow.setVisible(bool(live.listener and live.listener.refused and live.is_receiving))
+        self._refused = origin = live.listener.refused if live.listener and live.is_receiving else None
+        self._allow.setVisible(bool(origin))
+        if origin:
+            named = self.fontMetrics().elidedText(origin, Qt.TextElideMode.ElideLeft, _WIDEST_ORIGIN)
+            self._allow.setText(f"Allow {named.replace('&', '&&')}")
+            self._allow.setToolTip(plain_tip(f"Let the pages of {origin} connect, until you stop listening"))
 
 
 def _described(stream: Stream, live: Live) -> str:

@@ -37,6 +37,8 @@ class Round:
     """Those of its findings that have just happened."""
     shots: "tuple[LoggedShot, ...]" = ()
     has_ended: bool = False
+    held: int = 0
+    """Findings that wait for more play."""
 
 
 def live_of(document: Document) -> "Live":
@@ -166,7 +168,7 @@ class Live(QObject):
             # What a file held already, or what was only judged anew, did not just happen.
             is_old = is_changed or watch.is_behind or (self.source == "file" and before.logs is None)
             fresh = tuple(each.finding for each in new if each.stream in watch.streams and not is_old)
-            return Round(logs, watch.failure, fresh, shots.read(watch.shots), watch.has_ended)
+            return Round(logs, watch.failure, fresh, shots.read(watch.shots), watch.has_ended, watch.held)
 
         self._job.start(work, self._end_round)
 

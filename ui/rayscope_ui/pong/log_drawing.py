@@ -132,7 +132,7 @@ class LogDrawing(Drawing):
 
     def unfolded(self, canvas: Canvas) -> None:
         log, stretch = self._log, self.stretch
-        self._draw_ideal(canvas, log.ideal_unfolded[self.ideal])
+        _draw_ideal(canvas, log.ideal_along[self.ideal], log.ideal_unfolded[self.ideal])
         _draw_samples(canvas, log.along[stretch], log.unfolded[stretch], canvas.look.red, joined=self._joined)
         if self.finding and self.finding.log == 0 and stretch.start <= self.finding.sample < stretch.stop:
             _draw_finding(canvas, self.finding, log.along, log.unfolded, stretch.stop)
@@ -142,7 +142,7 @@ class LogDrawing(Drawing):
         lead = _unbroken(log, slice(max(stretch.start - _LEAD, 0), stretch.stop + _LEAD), stretch.start)
         for near in (slice(lead.start, stretch.start), slice(stretch.stop, lead.stop)):
             canvas.dots(log.along[near], log.across[near], colour(look.red, 0.28), 1.9)
-        self._draw_ideal(canvas, log.ideal_across[self.ideal])
+        _draw_ideal(canvas, *folded_ideal(log, self.ideal))
         if self._paired:
             first, last = (logs.sample_at(1, logs.time_of(0, at)) for at in (stretch.start, stretch.stop - 1))
             shown = slice(first + 1, last + 1, (last - first) // LONGEST_STRETCH + 1)
@@ -154,18 +154,32 @@ class LogDrawing(Drawing):
         if (found := self.finding) and self.shows_finding:
             _draw_finding(canvas, found, *logs.track(found.log), found.sample + LONGEST_STRETCH)
 
-    def _draw_ideal(self, canvas: Canvas, across: Floats) -> None:
-        along = self._log.ideal_along[self.ideal]
-        moved = np.flatnonzero(np.hypot(np.diff(along, prepend=np.inf), np.diff(across, prepend=np.inf)))
-        if len(moved) > 1:
-            # Only its corners, and a few points for a curve, so that it can be drawn wide.
-            along, across = along[moved], across[moved]
-            turns = np.abs(np.diff(np.arctan2(np.diff(across), np.diff(along))))
-            kept = np.concatenate([[True], np.minimum(turns, 2 * np.pi - turns) > 0.1, [True]])
-            (a0, a1), (c0, c1) = canvas.camera.visible
-            in_sight = np.count_nonzero((a0 <= along) & (along <= a1) & (c0 <= across) & (across <= c1))
-            kept[:: in_sight // _CURVE_POINTS + 1] = True
-            canvas.path(along[kept], across[kept], colour(canvas.look.green, 0.5), 6)
+
+def folded_ideal(view: View, samples: slice) -> tuple[Floats, Floats]:
+    """Along and across, with a point on the wall wherever it turns between two samples."""
+    along, across, unfolded = (
+        each[samples] for each in (view.ideal_along, view.ideal_across, view.ideal_unfolded)
+    )
+    (low, high), rise = view.tile, np.diff(unfolded)
+    tiles = np.floor((unfolded - low) / (high - low))
+    turns = np.flatnonzero((np.abs(np.diff(tiles)) == 1) & ~np.isclose(np.abs(np.diff(across)), np.abs(rise)))
+    border = np.maximum(tiles[turns], tiles[turns + 1])
+    share = (low + border * (high - low) - unfolded[turns]) / rise[turns]
+    met = along[turns] + share * np.diff(along)[turns]
+    return np.insert(along, turns + 1, met), np.insert(across, turns + 1, np.where(border % 2, high, low))
+
+
+def _draw_ideal(canvas: Canvas, along: Floats, across: Floats) -> None:
+    moved = np.flatnonzero(np.hypot(np.diff(along, prepend=np.inf), np.diff(across, prepend=np.inf)))
+    if len(moved) > 1:
+        # Only its corners, and a few points for a curve, so that it can be drawn wide.
+        along, across = along[moved], across[moved]
+        turns = np.abs(np.diff(np.arctan2(np.diff(across), np.diff(along))))
+        kept = np.concatenate([[True], np.minimum(turns, 2 * np.pi - turns) > 0.1, [True]])
+        (a0, a1), (c0, c1) = canvas.camera.visible
+        in_sight = np.count_nonzero((a0 <= along) & (along <= a1) & (c0 <= across) & (across <= c1))
+        kept[:: in_sight // _CURVE_POINTS + 1] = True
+        canvas.path(along[kept], across[kept], colour(canvas.look.green, 0.5), 6)
 
 
 def _draw_finding(canvas: Canvas, found: LogFinding, along: Floats, across: Floats, stop: int) -> None:

@@ -50,6 +50,12 @@ class LogLive(QObject):
             return f"Connect your game to {listener.url}", f"{advice} Samples → Live starts a game to try."
         return "Waiting for the game's first lines", "A game that prints to a pipe must flush each line."
 
+    @property
+    def held(self) -> int | None:
+        """How many findings wait for more play. None unless a running game is shown."""
+        live = self._live
+        return live.round.held if self._is_shown and live.is_receiving and not live.round.has_ended else None
+
     def takes_over(self, paths: list[Path]) -> bool:
         """Whether the game fills the job, in place of the scene's logs, which are `paths`."""
         live, before, self._paths = self._live, self._paths, paths
@@ -99,7 +105,7 @@ class LogLive(QObject):
             self.logs = live.round.logs
         elif self._is_in_sight:
             if mode.playback.following and not live.is_receiving:
-                mode.playback.seek(mode.playback.duration)
+                self._come_to_rest()
             mode.playback.pause()
             mode.show_time()
             self._load_whole()
@@ -119,12 +125,21 @@ class LogLive(QObject):
             self.logs = done.logs
             if self._is_in_sight:
                 mode.refresh()
+                if not (live.following or live.is_receiving):
+                    self._come_to_rest()
             if done.new and live.pauses:
                 self._pause_on(done.new[0])
         elif done.new or not live.is_receiving or self._skipped >= _PAUSED_ROUNDS:
             self._skipped = 0
             if not self._load_whole():
                 self._show(done.logs)
+
+    def _come_to_rest(self) -> None:
+        """A pipe that has run out shows its first finding, as a file does. Else the end is shown."""
+        mode, watch = self._mode, self._live.watch
+        mode.playback.seek(mode.playback.duration)
+        if watch and not watch.inbox.stopped.is_set() and mode.logs and (listed := mode.findings_page.listed):
+            mode.go_to_finding(min(listed, key=mode.logs.time_of_finding))
 
     def _pause_on(self, finding: "LogFinding") -> None:
         self._live.follow(False)
@@ -133,14 +148,12 @@ class LogLive(QObject):
             self._mode.go_to_finding(finding)
 
     def _load_whole(self) -> bool:
-        """False if the latest samples are all that there is. It is read again only for a new finding."""
+        """False if the latest samples are all. It is read again for a new finding, and at the end."""
         watch, logs = self._live.watch, self._live.round.logs
         if not (watch and logs and any(log.recording.elapsed for log in logs.analysis.logs)):
             return False
-        if (
-            self._whole_of != (state := (watch.count, watch.settings, watch.streams, self._live.is_receiving))
-            and not self._whole.busy
-        ):
+        state = watch.count, watch.settings, watch.streams, self._live.round.has_ended
+        if self._whole_of != state and not self._whole.busy:
             self._whole_of = state
 
             def work(progress: Progress) -> Logs:

@@ -182,7 +182,7 @@ class LogMode(Mode):
         self._drawing = None
         warnings = [self._short(warning) for warning in analysis.warnings]
         self.stage.notices.show_warnings(warnings)
-        self._controls.show_analysis(logs)
+        self._controls.show_analysis(logs, self._game.held)
         self._checks.show_checks(analysis, warnings)
         doubts = len({each.kind for each in analysis.unchecked})
         self.pages.setTabText(

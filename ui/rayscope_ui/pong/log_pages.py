@@ -84,7 +84,8 @@ def _title(log: LogAnalysis) -> str:
     """The file's name and, for a table, its header, which gives the lines their meaning."""
     recording, first = log.recording, int(log.recording.lines[0])
     before = [text for number, text in recording.source.around(first, 3) if number < first and text.strip()]
-    header = before[-1] if before and recording.fields.x.casefold() in before[-1].casefold() else ""
+    is_header = before and not recording.elapsed and recording.fields.x.casefold() in before[-1].casefold()
+    header = before[-1] if is_header else ""
     return f"{recording.path.name}:  {header.replace(chr(9), '   ')}" if header else recording.path.name
 
 

@@ -154,19 +154,21 @@ class LogPanel(QWidget):
             part.setVisible(visible and not (self.is_live and part is self.pin))
         self.retry.hide()
 
-    def show_analysis(self, logs: Logs) -> None:
+    def show_analysis(self, logs: Logs, held: int | None) -> None:
+        """`held`: how many findings wait for more play, if the game is still running."""
         analysis, settings = logs.analysis, self._settings
         log = analysis.logs[0]
         recording, game = log.recording, log.game
         self._show_results(visible=True)
-        self._verdict.show_text(*_verdict(analysis))
+        self._verdict.show_text(*_verdict(analysis, held))
         unchecked = len({each.kind for each in analysis.unchecked})
         coverage = f"{counted(len(analysis.checked), 'kind')} checked" + f", {unchecked} not in full" * bool(
             unchecked
         )
         self._coverage.show_text(coverage + f", {len(settings.ignore)} ignored" * bool(settings.ignore))
         samples = counted(len(recording.lines), "message" if game.messages else "sample")
-        lines = [f"{samples} in {figure(float(game.track.time.max()), 4)} s, {recording.form}"]
+        seconds = float(game.track.time.max()) - recording.elapsed
+        lines = [f"{samples} in {figure(seconds, 4)} s, {recording.form}"]
         if log.fits:
             lines += [_ends("Walls", game.letter(walls.axis), walls.limits) for walls in game.arena.walls]
             lines.append(_ends("Paddles", game.letter(game.arena.along), log.paddles))
@@ -185,11 +187,14 @@ class LogPanel(QWidget):
         self.shown.show_row("plane", len(logs.planes) > 1)
 
 
-def _verdict(analysis: Analysis) -> tuple[str, Tone]:
+def _verdict(analysis: Analysis, held: int | None) -> tuple[str, Tone]:
     accepted = " in the latest samples" * any(log.recording.elapsed for log in analysis.logs)
+    accepted = accepted or " so far" * (held is not None and not analysis.findings)
     accepted += f", {len(analysis.accepted):,} accepted" * bool(analysis.accepted)
     if analysis.findings:
         return counted(len(analysis.findings), "finding") + accepted, "warning"
+    if held:
+        return f"{counted(held, 'suspect')}: waiting for more play", "warning"
     if not all(log.fits for log in analysis.logs):
         return "Hardly checked: no model fits the motion", "warning"
     if not analysis.passed:

@@ -43,7 +43,7 @@ def _text(value: float | str) -> str:
     if isinstance(value, str):
         return value
     # The readers do not tell null, NaN and infinity apart.
-    return f"{value:.16g}" if math.isfinite(value) else "not finite"
+    return repr(float(value)).removesuffix(".0") if math.isfinite(value) else "not finite"
 
 
 def launch_at(logs: Logs, sample: int) -> tuple[dict[str, Any], str]:
