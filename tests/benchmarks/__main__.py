@@ -1,13 +1,14 @@
-"""`python -m tests.benchmarks [hits] [logs] [window]` prints each ratio beside its target."""
+"""`python -m tests.benchmarks [MODULE]...` prints each ratio beside its target."""
 
 import importlib
 import operator
 import sys
 
+MODULES = ("hits", "shots", "mesh", "logs", "live", "window", "pong_window")
 MEETS = {"<=": operator.le, ">=": operator.ge}
 
 missed = 0
-for name in sys.argv[1:] or ("hits", "logs", "window"):
+for name in sys.argv[1:] or MODULES:
     for work, value, sign, target in importlib.import_module(f"tests.benchmarks.{name}").measure():
         holds = MEETS[sign](value, target)
         missed += not holds
