@@ -72,7 +72,8 @@ def test_findings_are_grouped_filtered_accepted_and_pinned(open_window, tmp_path
     click(window, "log_accept")
     assert text_of(window, "log_verdict") == "3 findings"
     assert "broken" in text_of(window, "log_pin_state")
-    choose(window, "log_ignore", "Stuck")
+    click_row(window, "log_findings", 0)
+    click(window, "log_ignore_kind")
     assert kinds(window) == ["Teleport"]
     choose(window, "log_ignore", "✓ Stuck")
     assert len(kinds(window)) == 3

@@ -102,7 +102,8 @@ class Listener:
         for origin in request.headers.get_all("Origin"):
             if origin not in self.origins and not _LOCAL_PAGE.fullmatch(origin):
                 self.refused = origin = origin[:200]
-                what = "a page that was opened as a file" if origin in ("null", "file://") else "a page"
+                is_file = origin in ("null", "file://")
+                what = "a page that was opened as a file, and not from localhost," if is_file else "a page"
                 self._inbox.note("origin", f"{what} was refused: its origin, {origin}, is not allowed")
                 return connection.respond(HTTPStatus.FORBIDDEN, "This origin is not allowed.\n")
         if len(self._connections) >= MOST_CONNECTIONS:

@@ -26,6 +26,8 @@ LEARNING_SECONDS = 20.0
 OPENING_SECONDS = 5.0
 """The same for a fault in open flight, which asks nothing of the arena but may be a habit of the game."""
 LEARNING_MESSAGES = 5
+_SNAPSHOT_STEPS = 8
+"""The most between two snapshots of a usual game."""
 
 
 class AxisVotes:
@@ -93,11 +95,12 @@ def _needs_no_arena(finding: LogFinding, log: LogAnalysis, now: float) -> bool:
         # A short jump may be a mallet's shove, and one back from the farthest that it has been a serve.
         jump, seen = ball[:, first] - ball[:, first - 1], ball[:, :first]
         behind = np.where(jump < 0, seen.max(axis=1) - seen[:, -1], seen[:, -1] - seen.min(axis=1))
-        is_long = np.abs(jump) > 2 * track.step
+        is_long = np.abs(jump) > 2 * np.abs(np.diff(seen[:, -_SNAPSHOT_STEPS:])).max(initial=track.step)
         return bool(is_long.any() and (behind[is_long] > 2 * track.step).all())
     if finding.kind in ("deflection", "speed_change"):
-        # Where these come thick and fast, the positions may yet prove to be interpolated.
-        return now >= OPENING_SECONDS * len(log.findings)
+        # Where these come thick and fast, or cut a corner, the positions may yet prove to be interpolated.
+        room = np.minimum(ball.max(axis=1) - ball[:, first], ball[:, first] - ball.min(axis=1)).min()
+        return now >= OPENING_SECONDS * len(log.findings) and room > _SNAPSHOT_STEPS * track.step
     return finding.kind == "time_reversal"
 
 

@@ -2,8 +2,9 @@
 
 import json
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any
 
 from rayscope.errors import suggestion
@@ -53,8 +54,22 @@ def _compare(want: Any, got: Any, tolerance: float, where: str) -> Iterator[Diff
     elif isinstance(want, list | tuple) and isinstance(got, list) and len(want) == len(got):
         for place, pair in enumerate(zip(want, got, strict=True)):
             yield from _compare(*pair, tolerance, f"{where}[{place}]")
+    elif isinstance(want, list | tuple) and isinstance(got, list) and _shown(want).endswith("…"):
+        yield Difference(where, *_where_they_part(want, got, tolerance))
     elif not _equal(want, got, tolerance):
         yield Difference(where, _shown(want), _shown(updated(want, got)))
+
+
+def _where_they_part(want: Sequence[Any], got: list[Any], tolerance: float) -> list[str]:
+    """Two lists that are too long to show, each without the items at its ends on which they agree."""
+
+    def agreeing(pairs: Iterable[tuple[Any, Any]]) -> int:
+        return sum(1 for _ in takewhile(lambda pair: not any(_compare(*pair, tolerance, "")), pairs))
+
+    head = agreeing(zip(want, got, strict=False))
+    tail = agreeing(zip(want[head:][::-1], got[head:][::-1], strict=False))
+    rests = (items[head : len(items) - tail] for items in (want, updated(want, got)))
+    return [_shown(rest) + f" and {head + tail:,} that agree" * bool(head + tail) for rest in rests]
 
 
 def _equal(want: Any, got: Any, tolerance: float) -> bool:

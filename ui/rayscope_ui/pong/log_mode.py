@@ -25,7 +25,7 @@ from rayscope_ui.pong.log_pages import ChecksPage, FindingsPage
 from rayscope_ui.pong.log_panel import LogPanel
 from rayscope_ui.pong.log_plots import PlotsPage, distances
 from rayscope_ui.pong.log_row import launch_at
-from rayscope_ui.pong.logs import Logs
+from rayscope_ui.pong.logs import Logs, kind_text
 from rayscope_ui.pong.mode import Mode, Stage
 from rayscope_ui.pong.pitch import Pitch
 from rayscope_ui.shell.share_menu import share_button
@@ -76,6 +76,7 @@ class LogMode(Mode):
         self.playback.moved.connect(self._follow_play)
         page.filtered.connect(self._filtered)
         page.accept.clicked.connect(self._accept)
+        page.ignore.clicked.connect(self._ignore)
         for entry in ("copy_finding", "save_case"):
             page.add_action(share_button("log", entry))
         page.lines.chosen.connect(self._choose_line)
@@ -296,6 +297,13 @@ class LogMode(Mode):
         edit_log(self.document, "Accept a finding", accepted=with_accepted(settings, [found]).accepted)
         for following in self.findings_page.listed[place : place + 1]:
             self.go_to_finding(following)
+
+    def _ignore(self) -> None:
+        if found := self.selected_finding:
+            ignored = tuple(dict.fromkeys((*log_of(self.document).ignore, found.kind)))
+            edit_log(self.document, "Ignore a kind of finding", ignore=ignored)
+            way_back = "Undo, or Declare the game → Ignore, brings it back"
+            self.document.noted.emit(f"{kind_text(found.kind)} is ignored. {way_back}")
 
     def _pin(self) -> None:
         if self.logs:

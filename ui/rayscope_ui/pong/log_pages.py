@@ -159,7 +159,9 @@ class FindingsPage(QSplitter):
         self._cause = Label(name="log_cause", wrap=True)
         tip = "Keep this finding in the scene as known. It then fails no check"
         self.accept = button("log_accept", "Accept", tip, lambda: None)
-        self._actions = row(self.accept, None, margins=(8, 3))
+        tip = "Leave out every finding of this kind. Bring it back under Declare the game → Ignore"
+        self.ignore = button("log_ignore_kind", "Ignore kind", tip, lambda: None)
+        self._actions = row(self.accept, self.ignore, None, margins=(8, 3))
         for part in (
             self._table,
             column((_words(self._evidence, self._cause), 1), self._actions),
