@@ -82,6 +82,8 @@ def assert_is_the_ball(recording):
         ),
         ("Listening on port 3000\n", "paddle { t: <ms>, x: 4, y: <x> }\nball { t: <ms>, x: <x>, y: <y> }"),
         ("", "[DEBUG] t=<s> x=<x> y=<y>"),
+        ("", "ticks=<ms> user_x=<y> user_y=<x> x=<x> y=<y>"),
+        ("ticks,time,x,y\n", "<epoch>0,<s>,<x>,<y>"),
         ("", "t=<s,> x=<x,> y=<y,>"),
         ("", "t=<s>,x=<x>,y=<y>"),
         ("Server started\n", "t=<s> ball: <x> <y>"),

@@ -176,3 +176,32 @@ def test_the_unfolded_line_is_straight_while_one_wall_is_unknown():
     diagnosis = diagnosed(table(rows))
     assert diagnosis.limits == (None, 300)
     assert np.diff(view_of(diagnosis).unfolded) == pytest.approx(2.5)
+
+
+def rally(names, offsets):
+    """Both paddles follow the ball. The right one is off by each of `offsets` in turn."""
+    rows = []
+    for offset in offsets:
+        back = range(400, 440, 4) if abs(offset) > 30 else range(400, 200, -4)
+        for x in [*range(200, 0, -4), *range(0, 400, 4), *back]:
+            y = 300 - abs(len(rows) * 2.5 % 600 - 300)
+            paddles = {"player_y": y + offset, "computer_y": y}
+            rows.append((len(rows) / 60, x, y, *(paddles[name] for name in names)))
+    return table(rows, ",".join(["t,x,y", *names]))
+
+
+@pytest.mark.parametrize("names", [("computer_y", "player_y"), ("player_y", "computer_y")])
+@pytest.mark.parametrize("size", [None, 60])
+def test_paddles_that_both_follow_the_ball_are_told_apart_by_the_misses(names, size):
+    diagnosis = diagnosed(rally(names, [5, -20, 70, 15, -8, -60, 22, 0]), paddle_size=size)
+    assert [paddle.thing.name for paddle in diagnosis.game.arena.paddles] == ["computer_y", "player_y"]
+    assert diagnosis.findings == ()
+
+
+def test_a_finding_says_so_if_it_rests_on_a_guess_at_whose_end_it_is():
+    text = rally(("computer_y", "player_y"), [5, -28, 8, 0, 3])
+    declared = {"paddle_size": 20, "paddle_anchor": "centre"}
+    (guessed,) = diagnosed(text, **declared).findings
+    (named,) = diagnosed(text.replace("player", "right"), **declared).findings
+    assert "player_y guards this end is inferred" in guessed.message
+    assert (named.line, "inferred" in named.message) == (guessed.line, False)

@@ -264,3 +264,11 @@ def test_a_serve_from_a_paddle_does_not_pass_for_mid_field():
     points = [(6.0 + 4 * tick, 40.0 + slope * tick) for slope in (2.0, 2.5, 1.5) for tick in range(100)]
     diagnosis = Log(Game(), [(tick / 60, *point, 0) for tick, point in enumerate(points)]).diagnosed()
     assert (len(diagnosis.game.arena.serves), kinds(diagnosis)) == (3, [])
+
+
+@pytest.mark.parametrize("faults", [(), (("rattle", 10),)], ids=["awaiting the serve", "in a rattle"])
+def test_a_clock_is_seen_to_go_back_whatever_the_ball_does(faults):
+    log = play(Game(serve_wait=40, faults=faults))
+    row = log.struck[0] + 5 if faults else 20
+    log.rows[row:] = [(time - 2, *rest) for time, *rest in log.rows[row:]]
+    assert [f.line for f in log.diagnosed().findings if f.kind == "time_reversal"] == [row + 2]

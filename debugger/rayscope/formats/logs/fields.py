@@ -170,9 +170,11 @@ def _rises(values: Floats) -> bool:
     return rising > 0 and (rising >= RISING_SHARE * (rising + falling) or woven)
 
 
-def _clock_rank(name: str, values: Floats) -> tuple[bool, bool, int]:
+def _clock_rank(name: str, values: Floats) -> tuple[bool, bool, bool, int]:
     """Least for the game's own clock, with a new reading in most rows and the plainest name."""
-    return 2 * len(np.unique(values)) < len(values), name in _ADDED_CLOCKS, len(words(name))
+    is_coarse = 2 * len(np.unique(values)) < len(values)
+    # `ticks` may be pygame's milliseconds, or only a count of frames.
+    return is_coarse, "ticks" in words(name), name in _ADDED_CLOCKS, len(words(name))
 
 
 def _heading(beside: Preview, position: tuple[str, ...]) -> tuple[str, ...]:

@@ -8,19 +8,8 @@ from typing import Literal
 BALL = frozenset({"ball", "balls", "puck", "balle", "bola", "pelota", "palla"})
 PADDLE = frozenset(
     {"paddle", "paddles", "pad", "bat", "racket", "player", "players", "left", "right"}
-    | {
-        "ai",
-        "cpu",
-        "computer",
-        "opponent",
-        "enemy",
-        "bot",
-        "mallet",
-        "mallets",
-        "striker",
-        "pusher",
-        "raquette",
-    }
+    | {"ai", "cpu", "com", "comp", "computer", "opponent", "enemy", "rival", "bot", "user", "human"}
+    | {"mallet", "mallets", "striker", "pusher", "raquette"}
 )
 _NOT_A_BALL = frozenset(
     {"mouse", "cursor", "touch", "camera", "input", "size", "scale", "field", "screen", "canvas", "score"}
@@ -33,7 +22,9 @@ _DIRECTION = frozenset({"dir", "direction", "heading"})
 _UNITS = frozenset({"px", "pixels", "m", "cm", "units"})
 SECONDS = frozenset({"s", "sec", "secs", "seconds"})
 MILLISECONDS = frozenset({"ms", "msec", "millis", "milliseconds"})
-_TIME = frozenset({"t", "ts", "time", "timestamp", "datetime", "elapsed", "clock", "now", "date", "at"})
+_TIME = frozenset(
+    {"t", "ts", "time", "timestamp", "datetime", "elapsed", "clock", "now", "date", "at", "ticks"}
+)
 _NOT_A_CLOCK = frozenset({"delta", "interval", "last", "left", "remaining", "ping", "latency", "duration"})
 _AXES = {"x": "x", "y": "y", "z": "z", "[0]": "x", "[1]": "y", "[2]": "z"}
 

@@ -218,5 +218,6 @@ def _things(
             {axis: column(name) for axis, name in own.items()},
             0 if "left" in stem else 1 if "right" in stem else None,
         )
-        for stem, own in by_stem.items()
+        # Where y runs down the screen, the top paddle is at the low end, which is expected first.
+        for stem, own in sorted(by_stem.items(), key=lambda item: "top" not in item[0])
     )

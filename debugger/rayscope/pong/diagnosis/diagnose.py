@@ -111,7 +111,11 @@ def _merged(game: Game, signs: list[tuple[str, Incident]]) -> list[tuple[str, In
     clusters: list[list[tuple[str, Incident]]] = []
     reach, starts = -1, np.searchsorted(game.track.sample, game.track.recording.starts)
     for kind, incident in sorted(signs, key=lambda sign: sign[1].first):
-        if incident.first > reach:
+        # No fault of the ball's sets the clock back.
+        apart = (
+            kind == "time_reversal" and clusters and incident.first > clusters[-1][0][1].first + SAME_MOMENT
+        )
+        if incident.first > reach or apart:
             clusters.append([])
         clusters[-1].append((kind, incident))
         next_ball = starts[starts > incident.last].min(initial=len(game.track.sample))

@@ -17,6 +17,8 @@ _ANY = -np.inf, np.inf
 KNOWN_RETURNS = 4
 LONGEST_PADDLE = 0.5
 """Of the way between the walls."""
+OUT_OF_ORDER = 1.3
+"""Paddles are mostly logged low end first, so the other way round must explain this much more."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +56,18 @@ class Paddle:
         low, high = offsets or (np.inf, -np.inf)
         return (low <= self.least) & (self.most <= high)
 
+    @property
+    def note(self) -> str:
+        """For a finding that rests on which end this paddle guards, if the log does not say."""
+        if self.thing.end is not None or len(self.thing.position) > 1:
+            return ""
+        return f" That {self.thing.name} guards this end is inferred; to be sure, name it left or right, or log its x and y."
+
+    @property
+    def beyond_reach(self) -> Mask:
+        low, high = self.reach or _ANY
+        return (self.most < low) | (self.least > high)
+
 
 def find_arrivals(
     contacts: Contacts, along: int, end: int, line: float, returns: Mask, served: Mask
@@ -62,7 +76,7 @@ def find_arrivals(
     depth, lost = side * (track.points[along] - line), contacts.origin[served]
     past = depth > 0
     # A game may serve in the very tick of the miss, so that no row shows the ball past the line.
-    past[lost] |= depth[lost] + side * contacts.into.value[along, served] > -track.step / 2
+    past[lost] |= depth[lost] + 2 * side * contacts.into.value[along, served] > 0
     start, stop = runs(past)
     # A miss ends in a serve or flies well past. Otherwise the log is just cut off.
     gone = (count_within(lost, start, stop - 1) > 0) | (depth[stop - 1] > THROUGH * track.step)
@@ -90,52 +104,65 @@ def find_paddles(
     track = contacts.flights.track
     height = float(np.ptp(contacts.place[across])) or track.extent
     things = [thing for thing in track.recording.things if across in thing.position and not is_mallet(thing)]
+    things = things if len(track.points) == 2 else []
     rivals = [
-        [
-            None,
-            *(
-                _paddle(track, thing, own, across, height)
-                for thing in things
-                if own and len(track.points) == 2
-            ),
-        ]
-        for own in arrivals
+        [None, *(_paddle(track, thing, own, across, height) for thing in things if own)] for own in arrivals
     ]
-
     ends = np.sort(contacts.place[1 - across])[[0, -1]]
 
-    def misfit(pair: tuple[Paddle | None, ...]) -> float:
-        """By name, or else by place, or else by being near the ball at returns and away at misses."""
-        order = [things.index(each.thing) for each in pair if each]
-        total = 0.05 * (order != sorted(order)) + 100 * (len(set(order)) < len(order))
+    def misfit(pair: tuple[Paddle | None, ...]) -> tuple[float, float]:
+        """By name or place, and then by what the reading leaves unexplained."""
+        known = [each for each in pair if each]
+        order = [things.index(each.thing) for each in known]
+        fit, scatters = 100.0 * (len(set(order)) < len(order)), 0.0
         for end, each in enumerate(pair):
             if each and each.thing.end is not None:
-                total += -10 if each.thing.end == end else 100
+                fit += -10 if each.thing.end == end else 100
             elif each and 1 - across in each.thing.position:
-                total += abs(typical(each.thing.position[1 - across]) - ends[end]) / track.extent * 20 - 10
-            elif each and (seen := _returned([each])):
-                passed = float(np.mean(each.within(seen) & ~each.arrivals.returned))
+                fit += abs(typical(each.thing.position[1 - across]) - ends[end]) / track.extent * 20 - 10
+            elif each:
                 scatter = typical(np.abs(_offsets([each], returned=True).mean(axis=0) - _middle([each])))
-                total += 4 * scatter / height - LONGEST_PADDLE + passed / 2
-        return total
+                follows = _returned([each]) and 4 * scatter < LONGEST_PADDLE * height
+                fit += -1 if len(things) == 2 or follows else 1
+                scatters += scatter / height
+        # Nearness only breaks a tie, since both paddles may follow the ball all the time.
+        doubt = _unexplained(known, options) + scatters + 0.1
+        return fit, doubt * (1 if order == sorted(order) else OUT_OF_ORDER)
 
     paddles = min(product(*rivals), key=misfit)
     known = [each for each in paddles if each]
     if options.paddle_size is None:
         return [each and _learnt(each, known, height) for each in paddles], None
-    size, radius, seen = options.paddle_size, options.radius or 0.0, _returned(known, 1)
-    anchor = options.paddle_anchor or (seen and ("top" if _middle(known) > size / 4 else "centre"))
-    if not anchor or not known:
-        return list(paddles), None
+    return [each and _declared(each, known, options) for each in paddles], _anchor(known, options)
+
+
+def _unexplained(both: list[Paddle], options: LogOptions) -> float:
+    """About how many bugs it takes for these paddles to guard these ends. One bug may strike often."""
+    faults = []
+    for each in (_declared(each, both, options) for each in both):
+        returned, covered = each.arrivals.returned, each.within(each.sure or _returned(both, 1))
+        faults += [np.count_nonzero(each.beyond_reach & returned), np.count_nonzero(covered & ~returned)]
+    return float(np.sum(np.power(faults, 0.25)))
+
+
+def _anchor(both: list[Paddle], options: LogOptions) -> Anchor | None:
+    if not both or options.paddle_size is None or not (options.paddle_anchor or _returned(both, 1)):
+        return None
+    return options.paddle_anchor or ("top" if _middle(both) > options.paddle_size / 4 else "centre")
+
+
+def _declared(paddle: Paddle, both: list[Paddle], options: LogOptions) -> Paddle:
+    size, radius, anchor = options.paddle_size, options.radius or 0.0, _anchor(both, options)
+    if size is None or anchor is None:
+        return paddle
     low, high = (0.0, size) if anchor == "top" else (-size / 2, size / 2)
     # Some games test only the ball's centre, so its radius counts once a return has shown that it does.
     # A ball that grazes the very edge may fairly be missed.
-    lowest, highest = seen or (low, high)
+    lowest, highest = _returned(both, 1) or (low, high)
     lowest = lowest if 0 < low - lowest <= radius else low
     sure = lowest + size / 20, (highest if 0 < highest - high <= radius else high) - size / 20
     # Others log the ball's corner, which is a radius off.
-    reach = low - 2 * radius, high + radius
-    return [each and replace(each, sure=sure, reach=reach, edges=(low, high)) for each in paddles], anchor
+    return replace(paddle, sure=sure, reach=(low - 2 * radius, high + radius), edges=(low, high))
 
 
 def is_mallet(thing: Thing) -> bool:

@@ -110,7 +110,7 @@ def measure(recording: Recording) -> Track:
     position, time = recording.position, recording.time
     resumes = np.array([*recording.starts, *(sample + 1 for sample, _, _ in recording.lost)])
     resumes = resumes[resumes < len(time)]
-    moved = np.append(True, (position[:, 1:] != position[:, :-1]).any(axis=0))
+    moved = np.append(True, (position[:, 1:] != position[:, :-1]).any(axis=0) | (time[1:] < time[:-1]))
     moved[resumes] = True
     sample = np.flatnonzero(moved)
     held = np.diff(sample, append=len(time))

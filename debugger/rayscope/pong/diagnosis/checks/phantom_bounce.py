@@ -49,10 +49,9 @@ def _out_of_reach(game: Game) -> Verdicts:
             "phantom_bounce", f"paddles that always reach too far look right; {game.paddles_need}"
         )
     for paddle in game.arena.paddles:
-        if paddle is None or paddle.reach is None or paddle.edges is None:
+        if paddle is None or paddle.edges is None:
             continue
-        beyond = (paddle.most < paddle.reach[0]) | (paddle.least > paddle.reach[1])
-        for point in paddle.arrivals.point[beyond & paddle.arrivals.returned].tolist():
+        for point in paddle.arrivals.point[paddle.beyond_reach & paddle.arrivals.returned].tolist():
             position = paddle.position[game.track.sample[point]]
             offset = game.track.points[game.arena.across, point] - position
             low, high = (amount(edge) for edge in paddle.edges)
@@ -61,4 +60,4 @@ def _out_of_reach(game: Game) -> Verdicts:
                 f"{figure(position, 4)}. "
             )
             message += "The paddle covers" if declared else "Nearer balls were missed, and others returned at"
-            yield Incident(point + 1, point + 1, f"{message} offsets from {low} to {high}.")
+            yield Incident(point + 1, point + 1, f"{message} offsets from {low} to {high}.{paddle.note}")

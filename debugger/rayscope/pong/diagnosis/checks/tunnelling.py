@@ -141,6 +141,6 @@ def _through_paddles(game: Game) -> Verdicts:
                 f"{game.place(first)}, {amount(game.track.points[arena.across, first] - position)} from "
                 f"{paddle.thing.name} = {figure(position, 4)}. "
                 f"{'The paddle covers' if game.options.paddle_size else 'Balls were returned at'} "
-                f"offsets from {amount(low)} to {amount(high)}."
+                f"offsets from {amount(low)} to {amount(high)}.{paddle.note}"
             )
             yield Incident(first, int(arrivals.last[index]), message)
