@@ -62,7 +62,7 @@ def window_rows():
         def tick():
             ticks.append(time.time())
             for finding in live.round.logs.analysis.findings if live.round.logs else ():
-                seen.setdefault(finding.time, ticks[-1])
+                seen.setdefault(round(finding.time, 3), ticks[-1])
             if process.poll() is not None:
                 loop.quit()
 
