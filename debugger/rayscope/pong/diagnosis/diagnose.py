@@ -109,13 +109,11 @@ def _remarks(game: Game) -> list[str]:
 def _merged(game: Game, signs: list[tuple[str, Incident]]) -> list[tuple[str, Incident]]:
     """One incident is one finding, of the first kind among those that begin with it."""
     clusters: list[list[tuple[str, Incident]]] = []
-    reach, starts = -1, np.searchsorted(game.track.sample, game.track.recording.starts)
+    began, reach, starts = -1, -1, np.searchsorted(game.track.sample, game.track.recording.starts)
     for kind, incident in sorted(signs, key=lambda sign: sign[1].first):
         # No fault of the ball's sets the clock back.
-        apart = (
-            kind == "time_reversal" and clusters and incident.first > clusters[-1][0][1].first + SAME_MOMENT
-        )
-        if incident.first > reach or apart:
+        if incident.first > (min(reach, began + SAME_MOMENT) if kind == "time_reversal" else reach):
+            began = incident.first
             clusters.append([])
         clusters[-1].append((kind, incident))
         next_ball = starts[starts > incident.last].min(initial=len(game.track.sample))

@@ -61,7 +61,8 @@ class Paddle:
         """For a finding that rests on which end this paddle guards, if the log does not say."""
         if self.thing.end is not None or len(self.thing.position) > 1:
             return ""
-        return f" That {self.thing.name} guards this end is inferred; to be sure, name it left or right, or log its x and y."
+        advice = "to be sure, name it left or right, or log its x and y"
+        return f" That {self.thing.name} guards this end is inferred; {advice}."
 
     @property
     def beyond_reach(self) -> Mask:
