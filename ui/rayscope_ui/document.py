@@ -3,19 +3,22 @@
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer, Signal
 
 from rayscope.errors import InputError
 from rayscope.formats.asset import Asset
+from rayscope.formats.text import read_text
 from rayscope.games.registry import read_asset
 from rayscope.scene.editing import without_trial
 from rayscope.scene.model import Scene
 from rayscope.scene.opening import Opened, open_scene
-from rayscope.scene.reading import checked
+from rayscope.scene.reading import SCENE_LIMIT, checked
 from rayscope.scene.resolve import Setup, resolve
 from rayscope.scene.writing import moved, write_scene
+from rayscope_ui.jobs import Result, waited_for
 
 _SETTLE_MS = 150
 """Editors save in several steps, so a change on disk is read after this pause."""
@@ -29,6 +32,7 @@ class Document(QObject):
     reloaded = Signal()
     """Files may have changed on disk. `changed` follows."""
     closed = Signal()
+    doing_changed = Signal()
     refused = Signal(str)
     noted = Signal(str)
     """Something was done that the user should hear of."""
@@ -43,6 +47,8 @@ class Document(QObject):
         self._assets: dict[Path, Asset] = {}
         self.setup: Setup = resolve(self.scene, ())
         self.is_sample = False
+        self.doing = ""
+        """Such as "saving a.toml", while that lasts."""
         self.reloads = 0
         """Counts the times that the files were read again."""
         self._stale: set[Path] = set()
@@ -188,15 +194,29 @@ class Document(QObject):
         self._watch()
         self.changed.emit()
 
+    def waiting(self, doing: str, work: Callable[[], Result]) -> Result:
+        """Reads or writes while the window goes on. It may be edited meanwhile, but not opened or saved."""
+        if self.doing:
+            raise InputError(f"Rayscope is still {self.doing}; try again when that is done")
+        self.doing = doing
+        self.doing_changed.emit()
+        try:
+            return waited_for(work)
+        finally:
+            self.doing = ""
+            self.doing_changed.emit()
+
     def save(self, path: Path, stamped: Scene, files_from: Path | None = None) -> None:
         """Writes `stamped`: the scene with the camera, selection and playheads in it.
 
         `files_from` is the folder that the scene's paths now start from, if its files were copied.
         """
         folder, new_folder = files_from or self.folder, self._source.folder_once_saved(path)
-        text = write_scene(moved(stamped, folder, new_folder), path, self._source.text)
+        saved = moved(self.scene, folder, new_folder)
+        write = partial(write_scene, moved(stamped, folder, new_folder), path, self._source.text)
+        text = self.waiting(f"saving {path.name}", write)
         self._steps = [(moved(scene, folder, new_folder), label) for scene, label in self._steps]
-        self._source, self._saved = Opened(self.scene, path, text, new_folder), self.scene
+        self._source, self._saved = Opened(saved, path, text, new_folder), saved
         self.is_sample, self._gesture = False, None
         self.setup = self._resolved(self.scene)
         self._watch()
@@ -207,18 +227,26 @@ class Document(QObject):
         if self.path is None or not self.path.exists():
             return False
         try:
-            return open_scene(self.path).text != self._source.text
+            return read_text(self.path, SCENE_LIMIT).text != self._source.text
         except InputError:
             return True
 
     def reload(self, *, everything: bool = True) -> None:
         """Reads the files again. Camera, shots and selection stay; so does all else if that fails."""
+        if self.doing:
+            self._settle.start()
+            return
         stale, self._stale = self._stale, set()
+        if not everything and stale == {self.path} and not self.changed_on_disk():
+            # It was this window's own save.
+            self._watch()
+            return
         assets, source, scene = self._assets, self._source, self.scene
         self._assets = {} if everything else {p: f for p, f in assets.items() if not stale & {*f.sources}}
         try:
-            if self.path and not self.is_modified and (on_disk := open_scene(self.path)).text != source.text:
-                source, scene = on_disk, on_disk.scene
+            if self.path and not self.is_modified and (self.changed_on_disk() or not self.path.exists()):
+                source = open_scene(self.path)
+                scene = source.scene
             self.setup = self._resolved(scene)
         except InputError as error:
             self._assets, self._stale = assets, stale

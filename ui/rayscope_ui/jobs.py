@@ -1,11 +1,12 @@
 """Long work off the UI thread. Only the newest request's result is delivered."""
 
 import gc
+import sys
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QEventLoop, QObject, QTimer, Signal
 
 from rayscope.errors import InputError
 from rayscope.progress import Cancelled, Progress
@@ -17,7 +18,11 @@ SETTLE_MS = 120
 
 _POLL_MS = 10
 _OVERDUE = 20
+_UNNOTICED = 0.01
+"""Seconds that the window may stand still, for work that is done by then."""
 _pool = ThreadPoolExecutor(4, "rayscope")
+# Qt takes Python's lock anew for each of the hundreds of calls in a paint, and waits this long each time.
+sys.setswitchinterval(0.0002)
 _running: set[Future[Any]] = set()
 
 
@@ -37,6 +42,20 @@ class _Request:
         if not self.wanted:
             raise Cancelled
         self.share = share
+
+
+def waited_for(work: Callable[[], Result]) -> Result:
+    """The result of work that touches no widget. Events are handled meanwhile, so anything may have changed."""
+    gc.disable()
+    with ThreadPoolExecutor(1, "rayscope") as own:
+        collect_garbage_here(future := own.submit(work))
+        if not wait([future], _UNNOTICED).done:
+            loop, timer = QEventLoop(), QTimer(interval=_POLL_MS)
+            timer.timeout.connect(loop.quit)
+            timer.start()
+            while not future.done() and loop.exec() == 0:
+                pass
+    return future.result()
 
 
 def collect_garbage_here(until: Future[Any]) -> None:

@@ -1,6 +1,7 @@
 """Opening and saving, with the questions that go with them."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,7 +9,7 @@ from PySide6.QtWidgets import QApplication
 
 from rayscope.errors import InputError
 from rayscope.games.registry import RIG_SUFFIXES
-from rayscope.scene.intake import take_in
+from rayscope.scene.intake import Intake, take_in
 from rayscope.scene.model import Scene
 from rayscope.scene.opening import Opened, open_scene
 from rayscope_samples import FIRST_SAMPLE, sample_path
@@ -53,10 +54,14 @@ class FileActions:
 
     def may_discard(self) -> bool:
         self._settle()
+        if doing := self._document.doing:
+            self._document.refused.emit(f"still {doing}")
+            return False
         if not self._document.is_modified:
             return True
         answer = dialogs.ask(self._window, "This scene has unsaved changes.", ["Save", "Discard", "Cancel"])
-        return self.save() if answer == "Save" else answer == "Discard"
+        # The scene may be edited while it is saved.
+        return self.save() and self.may_discard() if answer == "Save" else answer == "Discard"
 
     def new(self) -> None:
         if self.may_discard():
@@ -81,19 +86,26 @@ class FileActions:
     def take(self, paths: Sequence[Path]) -> None:
         """Files that complete the open work join it; others replace it. Bad input raises."""
         document, text_before = self._document, self._document.source.text
-        intake = take_in(paths, document.source, document.setup, is_sample=document.is_sample)
+        intake = self._read(paths)
         if intake.joins:
             document.keep(intake.files)
             document.edit(intake.opened.scene, f"Add {paths[0].name}")
         elif self.may_discard():
             if intake.opened.path and document.source.text != text_before:
                 # The user chose to save first, perhaps into the very scene that was read above.
-                intake = take_in(paths, document.source, document.setup, is_sample=document.is_sample)
+                self.take(paths)
+                return
             document.load(intake.opened, intake.setup)
         else:
             return
         self._window.show_tab(intake.tab)
         self._window.preferences.remember(list(paths))
+
+    def _read(self, paths: Sequence[Path]) -> Intake:
+        document, source = self._document, self._document.source
+        read = partial(take_in, paths, source, document.setup, is_sample=document.is_sample)
+        intake = document.waiting(f"opening {paths[0].name}", read) if self._window.isVisible() else read()
+        return self._read(paths) if intake.joins and document.scene != source.scene else intake
 
     def reload(self) -> None:
         self._document.noted.emit("Reloaded the files")

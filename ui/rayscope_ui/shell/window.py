@@ -84,6 +84,7 @@ class Window(QMainWindow):
         self.document.changed.connect(self._show_document)
         self.document.refused.connect(lambda text: self._say(text[:1].upper() + text[1:], "bad"))
         self.document.noted.connect(self._say)
+        self.document.doing_changed.connect(self._show_doing)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self.apply_theme)
         self.setAcceptDrops(True)
         self.setWindowIcon(icon("shoot"))
@@ -187,7 +188,12 @@ class Window(QMainWindow):
 
     def _show_hint(self) -> None:
         self._status_timer.stop()
-        self._status.show_text(self.tab().hint, "muted")
+        doing = self.document.doing
+        self._status.show_text(*((f"{doing[0].upper()}{doing[1:]}…", "") if doing else (self.tab().hint, "muted")))
+
+    def _show_doing(self) -> None:
+        self.setCursor(Qt.CursorShape.BusyCursor) if self.document.doing else self.unsetCursor()
+        self._show_hint()
 
     def _show_document(self) -> None:
         document = self.document

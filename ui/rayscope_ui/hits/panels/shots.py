@@ -29,7 +29,8 @@ from rayscope_ui.widgets.pin import PinBox
 from rayscope_ui.widgets.table import Column, Row, ShortList
 
 Pin = list[Difference] | None
-"""How a shot falls short of its pin. None: it has no pin."""
+"""How a shot falls short of its pin. None: it has no pin, or that is yet to be checked."""
+_MOST_AT_ONCE = 4
 
 
 class _ShotList(ShortList):
@@ -83,13 +84,16 @@ class ShotsPanel(Panel):
         self.section.add_to_heading(self._more)
 
     def _check_pins(self, setup: Setup) -> None:
-        """A changed shot is checked at once, and the rest after a pause: a drag must not wait for them."""
+        """A few changed shots are checked at once, and the rest after a pause: a drag must not wait."""
         before, self._checked = self._checked.scene.shots if self._checked else (), setup
+        shots, known = setup.scene.shots, self._pins
+        changed = {at for at, shot in enumerate(shots) if (shot,) != before[at : at + 1]}
+        at_once = set(sorted(changed)[:_MOST_AT_ONCE])
         self._pins = [
-            self._pins[at] if (shot,) == before[at : at + 1] else _pin_of(setup, shot)
-            for at, shot in enumerate(setup.scene.shots)
+            _pin_of(setup, shot) if at in at_once else None if at in changed else known[at]
+            for at, shot in enumerate(shots)
         ]
-        if any(shot.expect and shot in before for shot in setup.scene.shots):
+        if any(shot.expect and at not in at_once for at, shot in enumerate(shots)):
             self._job.start(partial(_pins_of, setup), self._show_pins, after_ms=SETTLE_MS)
         else:
             self._job.cancel()
@@ -102,16 +106,10 @@ class ShotsPanel(Panel):
         setup, place, shot = self.model.setup, self.model.shot_place, self.model.shot
         if self._checked is not setup:
             self._check_pins(setup)
-        pins = self._pins
-        self._list.show_rows(
-            [
-                Row(
-                    (shot_title(each, at), "" if found is None else "✗ broken" if found else "✓ pinned"),
-                    theme().red if found else "",
-                )
-                for at, (each, found) in enumerate(zip(setup.scene.shots, pins, strict=True))
-            ]
-        )
+        pins, shots = self._pins, setup.scene.shots
+        if shot and place is not None and pins[place] is None:
+            pins[place] = _pin_of(setup, shot)
+        self._list.show_lazily(len(shots), lambda at: _row(shots[at], at, pins[at]))
         self._list.select_rows([] if place is None else [place])
         self._delete.setEnabled(shot is not None)
         # They keep their room without a shot, so that the first click moves nothing.
@@ -159,6 +157,11 @@ class ShotsPanel(Panel):
         if (place := self.model.shot_place) is not None:
             free = dict.fromkeys(("expect", "tolerance", *POSE_KEYS))
             self.document.edit(with_shot(self.document.scene, place, **free), "Unpin a result")
+
+
+def _row(shot: Shot, place: int, pin: Pin) -> Row:
+    state = "" if not shot.expect else "checking" if pin is None else "✗ broken" if pin else "✓ pinned"
+    return Row((shot_title(shot, place), state), theme().red if pin else "")
 
 
 def _pins_of(setup: Setup, progress: Progress) -> list[Pin]:
