@@ -64,7 +64,7 @@ def start_rows():
     for package in (rayscope, rayscope_ui):
         compileall.compile_dir(package.__path__[0], quiet=1)
     ours, bare = (run(sys.executable, "-c", code + FIRST_FRAME) for code in (OUR_WINDOW, BARE_WINDOW))
-    yield "Start to first frame, over a bare pyqtgraph window's", time_ratio(ours, bare, STARTS), "<=", 2
+    yield "Start to first frame, over a bare pyqtgraph window's", time_ratio(ours, bare, STARTS), "<=", 1.5
     launch = "--position", "200,150", "--direction", "1,3", "--speed", "200"
     predict = run(Path(sys.executable).with_name("rayscope"), "predict", *launch)
     yield (

@@ -17,7 +17,6 @@ from rayscope.scene.model import Scene
 from rayscope.scene.opening import Opened, open_scene
 from rayscope.scene.reading import SCENE_LIMIT, checked
 from rayscope.scene.resolve import Setup, resolve
-from rayscope.scene.writing import moved, write_scene
 from rayscope_ui.jobs import Result, waited_for
 
 _SETTLE_MS = 150
@@ -211,6 +210,8 @@ class Document(QObject):
 
         `files_from` is the folder that the scene's paths now start from, if its files were copied.
         """
+        from rayscope.scene.writing import moved, write_scene
+
         folder, new_folder = files_from or self.folder, self._source.folder_once_saved(path)
         saved = moved(self.scene, folder, new_folder)
         write = partial(write_scene, moved(stamped, folder, new_folder), path, self._source.text)

@@ -45,7 +45,7 @@ class _Request:
 
 
 def waited_for(work: Callable[[], Result]) -> Result:
-    """The result of work that touches no widget. Events are handled meanwhile, so anything may have changed."""
+    """The result of work that touches no widget. Events go on meanwhile, and may change anything."""
     gc.disable()
     with ThreadPoolExecutor(1, "rayscope") as own:
         collect_garbage_here(future := own.submit(work))

@@ -1,5 +1,8 @@
 """What the window needs of each tab."""
 
+import importlib
+from types import ModuleType
+
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
@@ -7,6 +10,11 @@ from PySide6.QtWidgets import QWidget
 from rayscope.scene.model import Scene
 from rayscope_ui.document import Document
 from rayscope_ui.playback import Playback
+
+
+def tab_module(name: str) -> ModuleType:
+    """It has `create(document)`. Importing it makes no widget, so any thread may."""
+    return importlib.import_module(f"rayscope_ui.{name}.tab")
 
 
 class Tab(QWidget):

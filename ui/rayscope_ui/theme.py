@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Literal
 
-import fontpkg
+import fontpkg_inter
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
 from PySide6.QtWidgets import QApplication
 
@@ -65,9 +65,9 @@ def colour(name: str | QColor, alpha: float = 1.0) -> QColor:
 
 @cache
 def _family() -> str:
-    return QFontDatabase.applicationFontFamilies(
-        QFontDatabase.addApplicationFont(str(fontpkg.path("Inter")))
-    )[0]
+    # `fontpkg.path` would first go through every installed package.
+    upright = next(file for file in fontpkg_inter.ROOT.rglob("*.ttf") if "Italic" not in file.name)
+    return QFontDatabase.applicationFontFamilies(QFontDatabase.addApplicationFont(str(upright)))[0]
 
 
 def font(size: int = FONT_SIZE, *, bold: bool = False, figures: bool = False) -> QFont:
@@ -117,7 +117,11 @@ def apply_theme(name: ThemeName) -> None:
     for each in (role.WindowText, role.Text, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, each, colour(look.muted, 0.6))
     app.setPalette(palette)
-    app.setStyleSheet(_STYLE.format_map(vars(look)))
+
+
+def style_sheet() -> str:
+    """For a window. On the application, it would be applied anew at each step of nesting a widget."""
+    return _STYLE.format_map(vars(theme()))
 
 
 _STYLE = """

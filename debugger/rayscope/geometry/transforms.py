@@ -108,7 +108,7 @@ def rotation_between(start: ArrayLike, end: ArrayLike) -> Floats:
     cosine = float(first @ second)
     if cosine < _FLAT - 1:
         return rotation_about(perpendiculars(first)[1], math.pi)
-    return quaternion_matrix([*np.cross(first, second), 1 + cosine])
+    return quaternion_matrix([*_cross(first, second), 1 + cosine])
 
 
 def perpendiculars(direction: Floats, up: ArrayLike = (0, 0, 1)) -> tuple[Floats, Floats]:

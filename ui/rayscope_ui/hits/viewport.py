@@ -144,12 +144,14 @@ class Viewport(QWidget):
         rig, clip, body = model.setup.character.rig, model.clip, model.snapshot.body
         root = shown_bones(body, everything=False)[0]
         level = np.eye(3) - np.outer(rig.up_vector, rig.up_vector)
+        before, self._followed = self._followed, level @ body.pose.positions[root]
+        if before is None or not self.settings.target:
+            return
         if self._travel[0] is not clip:
             times = np.linspace(0, clip.duration, 5) if clip else [0.0]
             path = floats([level @ rig.pose(clip, time).positions[root] for time in times])
             self._travel = clip, bool(np.ptp(path, axis=0).max() > _TRAVELS * body_size(body))
-        before, self._followed = self._followed, level @ body.pose.positions[root]
-        if self._travel[1] and before is not None and self.settings.target:
+        if self._travel[1]:
             camera = self.camera
             self._keep(replace(camera, target=camera.target + self._followed - before))
 

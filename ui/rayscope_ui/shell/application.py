@@ -1,9 +1,11 @@
 """The QApplication: set up for a person, or pinned for screenshots."""
 
+import gc
 import signal
 import sys
 import traceback
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from types import TracebackType
 
@@ -36,6 +38,18 @@ def application(*, pinned: bool) -> QApplication:
     return app
 
 
+@contextmanager
+def _lasting() -> Iterator[None]:
+    """What a start makes lives to the end, so the garbage collector need not go through it, now or later."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+@_lasting()
 def user_window(paths: Sequence[Path], game: Source | None = None) -> Window:
     """The window as a person gets it, showing these files or else a sample."""
     application(pinned=False)

@@ -1,7 +1,6 @@
 """Opening and saving, with the questions that go with them."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,6 +15,7 @@ from rayscope_samples import FIRST_SAMPLE, sample_path
 from rayscope_ui.capture.images import save_png
 from rayscope_ui.shell import dialogs
 from rayscope_ui.shell.own_copy import save_own_copy
+from rayscope_ui.tab import tab_module
 from rayscope_ui.widgets.fields import commit_typing
 
 if TYPE_CHECKING:
@@ -102,8 +102,15 @@ class FileActions:
         self._window.preferences.remember(list(paths))
 
     def _read(self, paths: Sequence[Path]) -> Intake:
-        document, source = self._document, self._document.source
-        read = partial(take_in, paths, source, document.setup, is_sample=document.is_sample)
+        document = self._document
+        source, setup, is_sample = document.source, document.setup, document.is_sample
+
+        def read() -> Intake:
+            intake = take_in(paths, source, setup, is_sample=is_sample)
+            # A tab's modules may take longer to load than the files.
+            tab_module(intake.tab)
+            return intake
+
         intake = document.waiting(f"opening {paths[0].name}", read) if self._window.isVisible() else read()
         return self._read(paths) if intake.joins and document.scene != source.scene else intake
 

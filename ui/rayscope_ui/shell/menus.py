@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from importlib.metadata import version
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
@@ -131,5 +130,7 @@ class Menus(QObject):
         dialogs.show_list(self._window, "Keyboard shortcuts", "\n".join(map("\t".join, rows)))
 
     def _about(self) -> None:
+        from importlib.metadata import version
+
         text = f"Rayscope {version('rayscope')}\n\nA visual debugger for ray-cast Pong and hitpoint zones."
         dialogs.show_note(self._window, text)

@@ -1,6 +1,5 @@
 """The main window: the header, the two tabs and the status line."""
 
-import importlib
 import time
 from pathlib import Path
 from typing import cast
@@ -30,8 +29,8 @@ from rayscope_ui.shell.file_actions import FileActions
 from rayscope_ui.shell.menus import Menus
 from rayscope_ui.shell.preferences import Preferences
 from rayscope_ui.shell.recent_bar import RecentBar
-from rayscope_ui.tab import Tab
-from rayscope_ui.theme import ThemeName, apply_theme, font
+from rayscope_ui.tab import Tab, tab_module
+from rayscope_ui.theme import ThemeName, apply_theme, font, style_sheet
 from rayscope_ui.widgets.controls import Line, Tone, ToolButton, column, row
 from rayscope_ui.widgets.icons import icon
 
@@ -100,7 +99,7 @@ class Window(QMainWindow):
         """The tab of that name, or the one in front. Each is built on first use, to start sooner."""
         name = name or self.tab_name
         if name not in self._tabs:
-            module = importlib.import_module(f"rayscope_ui.{name}.tab")
+            module = tab_module(name)
             guard_handlers()
             tab: Tab = module.create(self.document)
             self._tabs[name] = tab
@@ -177,6 +176,8 @@ class Window(QMainWindow):
         chosen = self.preferences.get("theme")
         desktop_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         apply_theme("dark" if chosen == "dark" or (desktop_dark and chosen != "light") else "light")
+        if self.styleSheet() != style_sheet():
+            self.setStyleSheet(style_sheet())
         for button in self.findChildren(ToolButton):
             button.renew_icon()
         for tab in self._tabs.values():
@@ -188,8 +189,10 @@ class Window(QMainWindow):
 
     def _show_hint(self) -> None:
         self._status_timer.stop()
-        doing = self.document.doing
-        self._status.show_text(*((f"{doing[0].upper()}{doing[1:]}…", "") if doing else (self.tab().hint, "muted")))
+        if doing := self.document.doing:
+            self._status.show_text(f"{doing[0].upper()}{doing[1:]}…")
+        else:
+            self._status.show_text(self.tab().hint, "muted")
 
     def _show_doing(self) -> None:
         self.setCursor(Qt.CursorShape.BusyCursor) if self.document.doing else self.unsetCursor()

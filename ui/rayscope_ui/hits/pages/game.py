@@ -176,7 +176,8 @@ class GamePage(Page):
         if self._was_live and (first := comparison.rows[0].shot.line) > len(rows):
             text = f"From line {first:,} on: {text}"
         self._verdict.show_text(text, "warning" if comparison.disagreeing else "good")
-        self._settings.setVisible(bool(comparison.judged))
+        is_a_choice = self.model.snapshot.shows_squares or comparison.best != comparison.current
+        self._settings.setVisible(bool(comparison.judged) and is_a_choice)
         self._settings.show_rows(
             [
                 Row(
