@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from rayscope.errors import InputError
 from rayscope.live import stream as streams
 from rayscope.live import tail
 from rayscope.live.saving import contents, files_of
@@ -141,3 +142,13 @@ def test_a_game_that_starts_again_is_a_new_log_and_the_old_one_is_kept(tmp_path)
     assert not feed(watch, new := watch.inbox.open("game"), play(Game(seed=3, rows=400)).csv(), 200)
     assert watch.streams == [new] and not watch.latest.findings and watch.gone()[0].stream is old
     assert files_of(watch, tmp_path / "m.csv")[tmp_path / "m.earlier-1.csv"] is old
+
+
+def test_shots_that_come_after_a_silence_are_never_judged_as_a_ball():
+    watch, shot = new_watch(), {"origin": [0, 1.6, 4], "direction": [0, 0, -1], "zone": "Head"}
+    stream = watch.inbox.open("stdin")
+    watch.step()
+    feed(watch, stream, "".join(json.dumps(shot | {"time": time}) + "\n" for time in range(3)))
+    assert watch.shots is stream and not watch.unreadable
+    with pytest.raises(InputError, match="these are shots"):
+        watch.whole()

@@ -141,6 +141,7 @@ class Watch:
                 self._waiting.remove(log)
                 self._retire(self.shots)
                 self.shots = log.stream
+                self._unreadable = None if log is self._unreadable else self._unreadable
                 continue
             self._advance(log)
             if log.analysis and self._seat(log):
@@ -259,9 +260,8 @@ class Watch:
         """Of all that the present streams hold: what their saved files give. Raises InputError."""
         logs = self._seated or list(filter(None, [self._unreadable]))
         if not logs:
-            raise InputError(
-                "these are shots, which the window shows" if self.shots else "nothing was received"
-            )
+            shots = "these are shots; watch them in the window, or save them for `trace --shots`"
+            raise InputError(shots if self.shots else "nothing was received")
         stages = [part_of(progress, at / len(logs), (at + 1) / len(logs)) for at in range(len(logs))]
         recordings = (log.tail.whole(stage) for log, stage in zip(logs, stages, strict=True))
         return self._joined([diagnose(recording, self.settings) for recording in recordings])
