@@ -104,21 +104,21 @@ def stall_rows(folder):
 
     (hour := folder / "hour.toml").write_text(HOUR)
     (model := folder / "model.toml").write_text(f'[rig]\nfiles = ["100/{script(folder, 100).name}"]\n')
-    for name, sample, scene in (
-        ("a QC with 100 sequences", "soldier", model),
-        ("1,000 pins", "soldier", pinned_scene(folder, 1000)),
-        ("an hour's rally", "negative_y", hour),
+    for name, scene in (
+        ("a QC with 100 sequences", model),
+        ("1,000 pins", pinned_scene(folder, 1000)),
+        ("an hour's rally in a new tab", hour),
     ):
         times = []
         for _ in range(TRIES):
-            with disposing(pinned_window([sample_path(sample)], size=SIZE)) as window:
+            with disposing(pinned_window([sample_path("soldier")], size=SIZE)) as window:
                 window.wait_until_idle()
                 opening = longest_stall(window, partial(window.files.open, [scene]))
                 assert window.document.path == scene
                 times.append((opening, longest_stall(window, window.files.save), replot()))
         opening, saving, frame = np.min(times, axis=0)
-        yield f"The longest stall on opening {name}, in bare replots", opening / frame, "<=", 10
-        yield f"The longest stall on saving {name}, in bare replots", saving / frame, "<=", 10
+        yield f"Longest stall on opening {name}, in bare replots", opening / frame, "<=", 10
+        yield f"Longest stall on saving {name}, in bare replots", saving / frame, "<=", 10
     bare["window"].close()
 
 

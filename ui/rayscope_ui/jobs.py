@@ -1,7 +1,6 @@
 """Long work off the UI thread. Only the newest request's result is delivered."""
 
 import gc
-import sys
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any, TypeVar
@@ -21,8 +20,6 @@ _OVERDUE = 20
 _UNNOTICED = 0.01
 """Seconds that the window may stand still, for work that is done by then."""
 _pool = ThreadPoolExecutor(4, "rayscope")
-# Qt takes Python's lock anew for each of the hundreds of calls in a paint, and waits this long each time.
-sys.setswitchinterval(0.0002)
 _running: set[Future[Any]] = set()
 
 

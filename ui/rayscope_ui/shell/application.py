@@ -30,6 +30,8 @@ def application(*, pinned: bool) -> QApplication:
     if app.property("rayscope_pinned") != pinned:
         app.setProperty("rayscope_pinned", pinned)
         app.setApplicationName("Rayscope")
+        # While a job runs, each of a paint's hundreds of calls into Python waits this long for its lock.
+        sys.setswitchinterval(0.0002)
         app.setStyle("Fusion")
         apply_font(pinned=pinned)
         if pinned:
