@@ -17,10 +17,10 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 rayscope fit $samples/ranger.glb --hide Pack -o "$scratch/ranger.toml"
 rayscope render "$scratch/ranger.toml" -o fitted.png --clip walk --frame 4
-cp "$scratch/ranger.toml" "$scratch/balance.toml"
+cp "$scratch/ranger.toml" "$scratch/fitted"
 printf '\n[view]\nmatch = "body"\n' >>"$scratch/ranger.toml"
 rayscope render "$scratch/ranger.toml" -o match.png --clip walk --frame 4 --theme dark
-cat >>"$scratch/balance.toml" <<'END'
+cat "$scratch/fitted" - >"$scratch/ranger.toml" <<'END'
 
 [balance]
 weapons = [{ name = "pistol", damage = 20 }, { name = "assault rifle", damage = 34 }, { name = "light rifle", damage = 26 }]
@@ -29,4 +29,4 @@ targets = [{ type = "torso", shots = 3, weapons = "*rifle" }, { type = "head", s
 [view]
 page = "balance"
 END
-rayscope render "$scratch/balance.toml" -o balance.png
+rayscope render "$scratch/ranger.toml" -o balance.png
