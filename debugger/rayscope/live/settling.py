@@ -18,8 +18,8 @@ LATER_STEPS = SAME_MOMENT + 2
 """That must follow an incident, to show all of it."""
 LASTING_SECONDS = 0.2
 """After which an incident counts though it goes on. A mallet may hold the ball for five times that."""
-LEARNING_CONTACTS = 8
-CONTACTS_A_FINDING = 2
+LEARNING_CONTACTS = 6
+CONTACTS_A_FINDING = 4
 """The arena is learnt once it explains that many bounces and serves, and these more for each finding."""
 LEARNING_SECONDS = 20.0
 """Of play, after which the arena is taken as it is. A fault may be what keeps it from being learnt."""
@@ -92,11 +92,12 @@ def _needs_no_arena(finding: LogFinding, log: LogAnalysis, now: float) -> bool:
         moved = float(np.linalg.norm(ball[:, finding.last_sample] - ball[:, first]))
         return now >= OPENING_SECONDS or moved > track.step
     if finding.kind == "teleport" and first:
-        # A short jump may be a mallet's shove, and one back from the farthest that it has been a serve.
+        # A short jump may be a mallet's shove, and one from an edge to mid-field a serve.
         jump, seen = ball[:, first] - ball[:, first - 1], ball[:, :first]
-        behind = np.where(jump < 0, seen.max(axis=1) - seen[:, -1], seen[:, -1] - seen.min(axis=1))
-        is_long = np.abs(jump) > 2 * np.abs(np.diff(seen[:, -_SNAPSHOT_STEPS:])).max(initial=track.step)
-        return bool(is_long.any() and (behind[is_long] > 2 * track.step).all())
+        least = 2 * np.abs(np.diff(seen[:, -_SNAPSHOT_STEPS:])).max(initial=track.step)
+        at_edge = np.abs(np.where(jump < 0, seen.max(axis=1), seen.min(axis=1)) - seen[:, -1]) <= least
+        served = at_edge & (np.abs(jump) > np.maximum(np.ptp(seen, axis=1) / 3, least))
+        return bool(np.abs(jump).max() > least and not served.any())
     if finding.kind in ("deflection", "speed_change"):
         # Where these come thick and fast, or cut a corner, the positions may yet prove to be interpolated.
         room = np.minimum(ball.max(axis=1) - ball[:, first], ball[:, first] - ball.min(axis=1)).min()
