@@ -30,7 +30,7 @@ from rayscope_ui.hits.handles import handles
 from rayscope_ui.hits.viewport import Viewport
 from rayscope_ui.widgets.fields import Choice, TextField, VectorField
 from rayscope_ui.widgets.table import ResultTable
-from tests.ui.driving import LEFT, drag, wheel
+from tests.ui.driving import LEFT, drag, trigger, wheel
 from tests.ui.hits_driving import pixel_of
 
 STEPS = 1000
@@ -187,6 +187,11 @@ def widget_count():
 
 
 def visit_everything(window):
+    """Builds what is built on first use. Listen gets a free port, in place of the usual one."""
+    window.watching.listen(0)
+    window.preferences.set("port", window.watching.live.listener.port)
+    window.watching.live.close()
+    trigger(window, "copy_finding")
     for name in ("rally", "log", "flight"):
         window.show_tab("pong")
         window.tab().show_mode(name)
