@@ -18,6 +18,7 @@ _OVERLAPS, _LEAST_GAINS = (0.85, 0.9), (0.0015, 0.004)
 """The share of the silhouette that one more zone must add to be worth having. A poor fit asks less."""
 _PATCHES, _SPLITS = 4, 2
 """How many of each are tried in a round."""
+_MOST_ROUNDS = 5
 _BONES_SEARCHED = 10
 _FEWEST_SAMPLES, _MOST_SAMPLES = 30, 300
 _PATCH_STEPS = 2.5
@@ -41,7 +42,7 @@ def add_extras(
 ) -> None:
     """Each round tries a few changes on their own, and makes the best ones that touch different zones."""
     first = layout.count
-    for _ in range(2 + (most - first) // _PATCHES):
+    for _ in range(min(most - first, _MOST_ROUNDS + most // _PATCHES)):
         room, changes = most - layout.count, []
         tries = [partial(_patched, layout, *each, limits) for each in _bare_patches(layout, mounts_on, room)]
         roomy = sorted((each for each in layout.pieces if len(each.mounts) <= room), key=layout.air_of)
@@ -54,9 +55,15 @@ def add_extras(
             layout.lay(*old)
         least = max([_least_gain(layout), *(change.gain / 3 for change in changes)])
         for gain, old, new in sorted(changes, key=lambda change: -change.gain):
-            if gain >= least and layout.count + len(new[0].mounts) <= most and {*old} <= {*layout.pieces}:
+            added = new[0]
+            if gain < least or layout.count + len(added.mounts) > most:
+                continue
+            if {*old} <= {*layout.pieces}:
                 layout.lift(*old)
                 layout.lay(*new)
+            elif layout.worth(added) >= least * len(added.mounts):
+                # Several legs may hang from the zone that has just changed.
+                layout.lay(added)
         if most - layout.count in (0, room):
             return
 
