@@ -52,6 +52,13 @@ def test_a_gap_is_measured_and_shown_in_any_unit(soldier, scale):
         assert not shown(short, finding).hits
 
 
+def test_a_gap_across_a_joint_is_one_finding(soldier):
+    bones = {zone.index: zone.bone for zone in soldier.zones}
+    findings = found(changed(changed(soldier, 4, height=6), 8, height=8), None, PLAIN)
+    (knee,) = (each for each in findings if set(each.zones) == {4, 8})
+    assert {*map(soldier.rig.bone, knee.bones)} == {soldier.rig.bone(bones[4]), soldier.rig.bone(bones[8])}
+
+
 def test_the_last_zone_of_a_limb_may_leave_a_gap(soldier):
     loose = changed(changed(soldier, 12, offset=(10, 0, 0)), 13, offset=(10, 0, 0))
     assert sorted(tuple(each.zones) for each in found(loose, None, PLAIN)) == [(10, 12), (11, 13)]
@@ -64,7 +71,7 @@ def test_every_gaps_shot_hits_nothing(soldier, test):
     )
     options = TraceOptions(test=test)
     gaps = [each for each in found(small, small.rig.clip("walk"), options) if each.kind == "gap"]
-    assert 4 < len(gaps) < 16
+    assert 4 <= len(gaps) < 16
     assert not any(shown(small, each, options).hits for each in gaps)
 
 

@@ -155,6 +155,13 @@ def test_a_spare_zone_goes_where_it_helps_unless_it_would_pay_twice():
     assert (summed.shape, summed.rotation) == ("cylinder", (0, 0, 0))
 
 
+def test_spare_zones_reach_every_leg_of_one_segment():
+    legs = [(0, (x, y, 3), (0.4, 0.4, 3)) for x in (-9, 0, 9) for y in (-7, 7)]
+    table = of_blocks(jointed({"top": ("", (0, 0, 7))}), [(0, (0, 0, 8), (10, 8, 2)), *legs])
+    fitted = fit(table, replace(BOXES, max_zones=7))
+    assert (len(fitted.zones), fitted.report.match.overlap > 0.88) == (7, True)
+
+
 def test_twins_follow_a_mesh_that_lies_beside_its_skeleton():
     joints = {"Hips": ("", (0, 0, 9)), "LeftUpLeg": ("Hips", (0, 2, 8)), "RightUpLeg": ("Hips", (0, -2, 8))}
     blocks = [(0, (0, 3, 10), (2, 3, 2)), (1, (0, 5, 5), (1, 1, 3)), (2, (0, 1, 5), (1, 1, 3))]

@@ -10,7 +10,7 @@ import numpy as np
 from rayscope.geometry.ray import Ray
 from rayscope.geometry.transforms import Floats, Indices, floats, normalised
 from rayscope.geometry.triangles import first_hits
-from rayscope.hits.audit.check import Check, Faults
+from rayscope.hits.audit.check import Check, Fault, Faults
 from rayscope.hits.audit.directions import across
 from rayscope.hits.audit.finding import ZoneFinding, length, named
 from rayscope.hits.audit.subject import Posed, Subject
@@ -104,16 +104,22 @@ class Gaps(Check):
         subject = self.subject
         # The zones beside a gap are chosen in one pose, so that they are the same whichever clip shows it.
         points = self._points(*self._ends(subject.rest))
+        # A gap across a joint is on two bones, and is one finding.
+        between: dict[frozenset[int], tuple[tuple[int, ...], Fault[_Gap], list[int]]] = {}
         for _, fault in self._faults.worst_first():
-            gap = fault.evidence
-            bone = int(self._links[gap.link, 0])
-            zones = [subject.character.hittable[row] for row in _beside(subject, bone, points[gap.edges])]
+            bone = int(self._links[fault.evidence.link, 0])
+            rows = _beside(subject, bone, points[fault.evidence.edges])
+            _, worst, bones = between.setdefault(frozenset(rows), (rows, fault, []))
+            worst.frames |= fault.frames
+            bones += [bone] * (bone not in bones)
+        for rows, fault, bones in between.values():
+            zones = [subject.character.hittable[row] for row in rows]
             message = (
                 f"Shots pass between {named(*zones)}{self.how_often(fault)}, where up to "
-                f"{length(fault.severity)} of {subject.anatomy.tree.names[bone]} is bare."
+                f"{length(fault.severity)} of {subject.anatomy.tree.names[bones[0]]} is bare."
             )
             remedy = "Lengthen one of them, or add a zone there."
-            yield self.finding(message, remedy, zones, gap.shot, fault, bones=[bone])
+            yield self.finding(message, remedy, zones, fault.evidence.shot, fault, bones=bones)
 
 
 def _on_mesh(posed: Posed, points: Floats, lines: Floats, clear: Flags) -> Flags:
