@@ -49,6 +49,10 @@ def test_whole_numbers_that_run_into_the_thousands_show_that_a_point_groups_them
     assert read.numbers([0])[1].ravel().tolist() == list(range(985, 1005))
 
 
+def test_a_spreadsheets_error_is_no_comment(table):
+    assert [row.line for row in table("t,x\n1,2\n# note,0\n#DIV/0!,3\n#N/A,4\n5,6\n").rows()] == [2, 4, 5, 6]
+
+
 def test_a_quoted_cell_may_hold_separators_and_line_ends(table):
     rows = list(table('note,x\n"a, b\nc",1\nd,2\n').rows())
     assert rows == [(2, ["a, b\nc", "1"]), (4, ["d", "2"])]

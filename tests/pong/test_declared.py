@@ -205,3 +205,15 @@ def test_a_finding_says_so_if_it_rests_on_a_guess_at_whose_end_it_is():
     (named,) = diagnosed(text.replace("player", "right"), **declared).findings
     assert "player_y guards this end is inferred" in guessed.message
     assert (named.line, "inferred" in named.message) == (guessed.line, False)
+
+
+def test_a_ball_that_is_put_back_just_inside_a_wall_does_not_misplace_it():
+    rows, y, rise = [], 6.0, 0.0
+    for tick in range(400):
+        y += rise
+        if y <= 0:
+            y, rise = 1.0, -rise
+        if tick % 50 == 0:
+            rise = -y / 24.5
+        rows.append((tick / 30, abs(tick * 4 % 400 - 200), y))
+    assert found(table(rows), limits=(1, 99), walls="y") == []

@@ -94,12 +94,15 @@ def test_honest_misses_are_not_tunnelling(seed):
     assert kinds(diagnosis) == []
 
 
-def test_a_row_out_of_place_is_one_teleport():
+@pytest.mark.parametrize("aside", [(0, 80), (400, 0)], ids=["in the field", "through the paddle"])
+def test_a_row_out_of_place_is_one_teleport(aside):
     log = play(Game())
     row = log.in_open_flight(300)
     time, x, y, paddle = log.rows[row]
-    log.rows[row] = (time, x, y + 80, paddle)
-    assert [(f.kind, f.line) for f in log.diagnosed().findings] == [("teleport", row + 2)]
+    log.rows[row] = (time, x + aside[0], y + aside[1], paddle)
+    log.rows[row - 3 : row + 3] = [(*ball, y) for *ball, _ in log.rows[row - 3 : row + 3]]
+    findings = log.diagnosed(paddle=True, paddle_size=60, paddle_anchor="centre").findings
+    assert [(f.kind, f.line) for f in findings] == [("teleport", row + 2)]
 
 
 def test_a_frame_rate_that_halves_slows_a_ball_that_moves_per_frame():

@@ -38,6 +38,8 @@ _GROUPED = {
     ",": re.compile(r"[+-]?[1-9]\d{0,2}([.' ])\d{3}(\1\d{3})*(,\d*)?"),
 }
 """By decimal mark: a number whose thousands are grouped."""
+_COMMENT = re.compile(r"#(?!\d|N/A|[A-Z/0]+[!?])")
+"""Neither `#12` nor a spreadsheet's `#DIV/0!` is one."""
 _TYPESET = str.maketrans({"−": "-", "\xa0": " ", "\u202f": " ", "’": "'", "．": ".", "－": "-"})
 
 HeaderTest = Callable[[Sequence[str]], bool]
@@ -163,7 +165,7 @@ class Table:
     def _fitted(self, lines: Iterable[tuple[int, str]]) -> Iterator[Row]:
         width, header = len(self.header), list(self.header)
         for line, cells in _split(lines, self.separator, self.path):
-            if cells == header or (cells[0].startswith("#") and not cells[0][1:2].isdigit()):
+            if cells == header or _COMMENT.match(cells[0]):
                 continue
             if any(cells[width:]):
                 hint = "; a decimal comma needs quotes or another separator" if self.separator == "," else ""

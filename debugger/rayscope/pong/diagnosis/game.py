@@ -10,6 +10,7 @@ from rayscope.pong.diagnosis.arena import Arena, Touch
 from rayscope.pong.diagnosis.contacts import Contacts
 from rayscope.pong.diagnosis.flights import Flights
 from rayscope.pong.diagnosis.messages import Messages
+from rayscope.pong.diagnosis.paddles import is_mallet
 from rayscope.pong.diagnosis.track import Track
 from rayscope.pong.recording import Indices, LogOptions
 from rayscope.values import figure
@@ -43,6 +44,8 @@ class Game:
         """What it would take to know the paddles' reach."""
         if len(self.track.points) > 2:
             return "that is checked in 2D games only"
+        if any(map(is_mallet, self.track.recording.things)):
+            return "that is not checked for mallets"
         if len(self.track.recording.things) > 1 and not all(self.arena.arrivals):
             return "declare the paddles and their size"
         size = "declare their size and anchor"

@@ -193,7 +193,9 @@ def _misplaced(contacts: Contacts, axis: int, end: int, own: Bounces, limit: flo
     apart = np.abs(
         wanted - np.clip(wanted, np.minimum(own.extreme, own.apex), np.maximum(own.extreme, own.apex))
     )
-    off = apart > own.approach * ticks * (0.25 if exact else 1.05 + 2 * track.jitter) + track.noise
+    # A game may put the ball back a little inside the limit that it tests, however shallow the flight.
+    loose = np.maximum(own.approach * ticks * (1.05 + 2 * track.jitter), track.step / 2)
+    off = apart > (own.approach * ticks / 4 if exact else loose) + track.noise
     # A slight turn may reverse a shallow flight, but does not mirror it.
     off &= np.abs(contacts.into.value + contacts.out.value)[axis, own.contact] < own.approach
     members = np.sort(densest(contacts, axis, end, own.contact[off]))
