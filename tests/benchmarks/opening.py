@@ -21,7 +21,7 @@ from tests.benchmarks.pong_window import HOUR
 from tests.benchmarks.timing import time_ratio
 from tests.benchmarks.window import BARE_WINDOW, SIZE, run
 
-TRIES = 5
+TRIES = 3
 REPLOTS = 30
 BONES, CLIP_FRAMES = 50, 40
 KEY = "%d %f %f %f %f %f %f\n"

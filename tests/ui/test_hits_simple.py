@@ -8,7 +8,7 @@ from PySide6.QtCore import QPoint
 from rayscope_samples import sample_path
 from tests.formats.rig_texts import write
 from tests.ui.driving import choose, click, type_into
-from tests.ui.hits_driving import centre_of, click_at, hits, text
+from tests.ui.hits_driving import centre_of, click_at, hits, rows, text
 from tests.ui.test_hits_balance import BONE, FRONT, HEAD
 
 
@@ -44,6 +44,10 @@ def test_squares_show_only_where_a_game_compares_them(open_window, tmp_path):
     boxes = open_window(write(tmp_path, "plates.qc", BONE + FRONT + HEAD))
     assert not {"r", "r²"} & {*headings(boxes, "zones_table")}
     assert not boxes.widget("hits_slider").isVisible()
+
+
+def test_a_monsters_head_sphere_is_worked_out_before_any_shot(open_window):
+    assert rows(open_window("Monster.uc"), "head_table")[1][1].endswith("(7 · 1.1 · 1)² = 59.29")
 
 
 def test_a_new_type_offers_its_multiplier(open_window):
