@@ -74,8 +74,8 @@ class Contacts:
     @cached_property
     def put(self) -> Indices:
         """The points at which the ball is put down: at the log's start, after a cut and after a jump."""
-        jumped, _ = spread(self.origin + 1, self.landing + 1)
-        return np.sort(np.concatenate([[0], jumped, np.flatnonzero(self.flights.track.cut) + 1]))
+        cuts = np.flatnonzero(self.flights.track.cut)
+        return np.sort(np.concatenate([[0], self.landing[self.jump > 0], cuts + 1]))
 
     def at(self, points: Indices) -> Indices:
         """The last contact that begins at or before each point."""

@@ -81,7 +81,9 @@ def find_arrivals(
     start, stop = runs(past)
     # A miss ends in a serve or flies well past. Otherwise the log is just cut off.
     gone = (count_within(lost, start, stop - 1) > 0) | (depth[stop - 1] > THROUGH * track.step)
-    flew_in = count_within(contacts.put, start - 1, start) == 0
+    flew_in = (count_within(contacts.put, start - 1, start) == 0) & ~np.isin(
+        start - 1, contacts.origin[contacts.far]
+    )
     # A ball that rattles in the paddle is past the line several times, and missed at none of them.
     back = contacts.reversing(along, end) & ~served
     reversals, _ = spread(contacts.turned[along, back], contacts.last[back] + 1)
