@@ -4,7 +4,7 @@ import importlib
 import operator
 import sys
 
-MODULES = ("hits", "shots", "mesh", "logs", "live", "window", "pong_window")
+MODULES = ("hits", "shots", "mesh", "logs", "live", "window", "opening", "pong_window")
 MEETS = {"<=": operator.le, ">=": operator.ge}
 
 missed = 0

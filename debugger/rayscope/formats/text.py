@@ -1,9 +1,10 @@
 """The text reader that every text format shares."""
 
 import codecs
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+import chardet
 
 from rayscope.errors import InputError
 from rayscope.formats.files import SIZE_LIMIT, read_bytes
@@ -12,7 +13,6 @@ _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "
 # Any other code page has to be named. Among lines of numbers, a few accents fit a Central European
 # one as well as a Western one, and an East Asian one would swallow the quote after them.
 _CODE_PAGES = ("cp1252", "cp1251", "latin-1")
-_NO_CONTROLS = b"\t\n\r" + bytes(range(32, 256))
 
 
 @dataclass(frozen=True)
@@ -35,12 +35,6 @@ class TextFile:
 
 def decode(data: bytes, path: Path, encoding: str | None = None) -> TextFile:
     """`encoding` is the one that the user named, if any. A file in Unicode is read as that regardless."""
-    if not (encoding or data.startswith(codecs.BOM_UTF8) or data.translate(None, _NO_CONTROLS)):
-        # Most files end here, without the 0.1 s that chardet takes to load.
-        with suppress(UnicodeError):
-            return TextFile(path, data, data.decode(), "ascii" if data.isascii() else "utf-8")
-    import chardet
-
     candidates = (*_UNICODE, *([encoding] if encoding else _CODE_PAGES))
     try:
         found = chardet.detect(
