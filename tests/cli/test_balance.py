@@ -75,6 +75,8 @@ def test_a_character_that_lacks_a_file_or_the_targets_part_is_not_passed_in_sile
         result = cli(command, write(tmp_path, "a.toml", lines))
         assert "head.qci" in result.stderr
         assert (result.exit_code, "thin shows no head" in result.stdout + result.stderr) == (0, True)
+    cli("report", tmp_path / "a.toml", "-o", page := tmp_path / "a.html")
+    assert "thin shows no head" in page.read_text("utf-8") and "head.qci" in page.read_text("utf-8")
 
 
 def test_the_csv_keeps_a_name_that_looks_like_a_formula_as_text(cli, plates, tmp_path):

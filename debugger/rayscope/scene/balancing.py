@@ -10,6 +10,7 @@ from pathlib import Path
 from msgspec import Struct, structs
 
 from rayscope.errors import InputError
+from rayscope.findings import Unchecked
 from rayscope.hits.balance import ShotsShare, parts
 from rayscope.hits.coverage import Coverage, coverage
 from rayscope.hits.options import TraceOptions
@@ -61,8 +62,8 @@ class BalanceReport(Struct, frozen=True):
     rows: list[BalanceRow]
     missed: list[str]
     """A sentence for each target that a row misses, or that no row was held to."""
-    unchecked: list[str]
-    """A sentence for each part that a target names and a character does not show."""
+    unchecked: list[Unchecked]
+    """Each part that a target names and a character does not show."""
     warnings: list[str]
     """About the characters' files."""
     rests_on: list[str]
@@ -169,7 +170,7 @@ class Arsenal:
         shown = {(row.character, row.type) for row in rows}
         wanted = dict.fromkeys(each.type for each in self.settings.targets if each not in unused)
         unchecked = [
-            f"{name} shows no {part} from this side"
+            Unchecked("target", f"{name} shows no {part} from this side")
             for name, _ in told_apart(characters)
             for part in wanted
             if (name, part) not in shown

@@ -125,7 +125,7 @@ def _judged_targets(opened: Opened, setup: Setup) -> tuple[tuple[Difference, ...
 
     report = scene_balance(opened, setup)
     missed = tuple(Difference("targets", "all met", sentence) for sentence in report.missed)
-    return missed, [*report.warnings, *(f"a target was not checked: {each}" for each in report.unchecked)]
+    return missed, [*report.warnings, *(f"a target was not checked: {each.why}" for each in report.unchecked)]
 
 
 def _analysed(opened: Opened, log: LogSettings) -> "Analysis":

@@ -149,6 +149,6 @@ def _print(report: BalanceReport) -> None:
         print_table(["weapon", "damage", *types], table, f"{name}: shots to kill")
     for sentence in report.missed:
         print_line(f"Missed: {sentence}.")
-    for sentence in report.unchecked:
-        print_line(f"Not checked: {sentence}.")
+    for each in report.unchecked:
+        print_line(f"Not checked: {each.why}.")
     print_line(f"Rests on {'; '.join(report.rests_on)}.")

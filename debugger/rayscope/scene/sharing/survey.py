@@ -97,8 +97,13 @@ def survey(opened: Opened, setup: Setup, *, one_clip: bool = False, progress: Pr
             "game shots", "", lambda: compare_log(setup, log, moment, part_of(progress, 0.95, 1))
         )
     unchecked += [Unchecked(f"match of {each.kind}", each.why) for each in (match.unchecked if match else ())]
+    unchecked += balance.unchecked if balance else ()
     files = [*setup.sources, *(opened.folder / name for name in scene.files), opened.path or Path()]
-    warnings = (*setup.warnings, *result.warnings, *(logged.warnings if logged else ()))
+    warnings = (
+        *setup.warnings,
+        *result.warnings,
+        *(text for part in (logged, balance) if part for text in part.warnings),
+    )
     rests_on = (*character.rests_on, *(match.rests_on if match else ()))
     return Survey(
         opened=opened,

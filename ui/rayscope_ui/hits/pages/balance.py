@@ -93,7 +93,7 @@ class BalancePage(Page):
         if result is None:
             return "", ""
         missed, basis = result.report.missed, f"Rests on {'; '.join(result.report.rests_on)}."
-        rest = [*(f"Not checked: {each}." for each in result.report.unchecked), basis]
+        rest = [*(f"Not checked: {each.why}." for each in result.report.unchecked), basis]
         if missed:
             return "\n".join([f"✗ {len(missed)} missed:", *(f"{each}." for each in missed), *rest]), "bad"
         if result.report.unchecked:
