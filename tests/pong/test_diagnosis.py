@@ -275,3 +275,13 @@ def test_a_clock_is_seen_to_go_back_whatever_the_ball_does(faults):
     row = log.struck[0] + 5 if faults else 20
     log.rows[row:] = [(time - 2, *rest) for time, *rest in log.rows[row:]]
     assert [f.line for f in log.diagnosed().findings if f.kind == "time_reversal"] == [row + 2]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_client_that_logs_each_frame_what_it_last_received_is_sound(seed):
+    log = play(Game(seed, rows=3000))
+    sent = np.array(log.rows)[:, 0]
+    arrival = sent + np.random.default_rng(seed).uniform(-0.4, 0.4, len(sent)) / 60
+    latest = np.searchsorted(arrival, sent[1:]) - 1
+    log.rows = [(time, *log.rows[row][1:]) for time, row in zip(sent[1:], latest, strict=True)]
+    assert ordinary_findings(log) == []

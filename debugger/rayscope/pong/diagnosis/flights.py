@@ -112,7 +112,8 @@ class Flights:
         error = 1.2 * track.noise / ticks + 1.5 * bend * np.abs(since) + norm(self.gravity)[0] / 2
         # Rounding may hide uneven ticks.
         jitter = track.jitter + track.noise / track.step / 2
-        return Velocity(value, error, jitter / np.sqrt(np.maximum(last - first, 1)))
+        steps = np.maximum(last - first, 1)
+        return Velocity(value, error, jitter / np.sqrt(steps) + track.stutter / steps)
 
     def breaks(self) -> Indices:
         """The points at which a flight's velocity breaks by too little to show from one step to the next."""

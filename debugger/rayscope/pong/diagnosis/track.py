@@ -77,6 +77,11 @@ class Track:
         return typical(np.abs(self.seconds / self.tick - self.ticks)[:SAMPLED][~self.cut[:SAMPLED]], 0.95)
 
     @cached_property
+    def stutter(self) -> float:
+        """Ticks that a few rows may gain or lose, as where a client logs each frame what it last received."""
+        return min(40 * float(np.mean(self.held[:SAMPLED] == self.hold + 1)), 2) * (not self.by_time)
+
+    @cached_property
     def turns(self) -> tuple[Turns, ...]:
         # Rounding never turns a ball back, but scatter does.
         least = self.noise * (self.noise > self.quantum) + self.step / 200

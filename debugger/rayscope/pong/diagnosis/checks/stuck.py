@@ -37,10 +37,10 @@ def _awaits_serve(game: Game, point: int) -> bool:
     return bool(start >= point or (along[start] == along[point] and np.ptp(along[start:point]) == 0))
 
 
-def _surroundings(game: Game, point: int) -> str:
-    """Such as `, 100 past the paddle line x = 1160`."""
+def _surroundings(game: Game, point: int, *first: int) -> str:
+    """Such as `, 100 past the paddle line x = 1160`. In a corner, the `first` axis is named."""
     step = game.track.step
-    for axis in (game.arena.along, *(walls.axis for walls in game.arena.walls)):
+    for axis in (*first, game.arena.along, *(walls.axis for walls in game.arena.walls)):
         for side, line in zip(SIDES, game.arena.ends(axis), strict=True):
             if line is not None and (depth := side * (game.track.points[axis, point] - line)) > -3 * step:
                 where = f"{amount(depth)} past" if depth > step / 10 else "at"
@@ -71,7 +71,7 @@ def _rattles(game: Game) -> Verdicts:
                 low, high = (figure(value, 4) for value in np.sort(game.track.points[axis, own[:2]]))
                 message = (
                     f"The ball reverses in {game.letter(axis)} {len(own):,} times in a row, first between "
-                    f"{low} and {high}{_surroundings(game, own[0])}."
+                    f"{low} and {high}{_surroundings(game, own[0], axis)}."
                 )
                 yield Incident(own[0] + 1, own[-1], message)
 
