@@ -52,6 +52,19 @@ def test_a_pipe_may_be_cut_anywhere(watch, encoding):
     assert places(watch.latest.findings) == FOUND and samples(watch) == 500
 
 
+def test_a_game_is_not_held_up_by_a_reader_that_has_stalled(watch, monkeypatch):
+    monkeypatch.setattr("rayscope.live.stream.MOST_LINES", 2000)
+    monkeypatch.setattr("rayscope.live.stream.PATIENCE", 0.1)
+    reading, writing = os.pipe()
+    read_pipe(watch.inbox, reading)
+    # This is many times what a pipe holds, and nothing is diagnosed until all of it is written.
+    with open(writing, "w") as game:
+        game.writelines(f"t={row / 60} x={row} y={row}\n" for row in range(40_000))
+    step_until(watch, lambda: watch.has_ended)
+    os.close(reading)
+    assert watch.streams[0].count == 40_000 and watch.streams[0].dropped > 30_000
+
+
 def test_a_file_is_followed_as_it_grows_and_when_it_is_begun_anew(watch, tmp_path):
     path, text = tmp_path / "match.csv", LOG.csv()
     path.write_text(text[:5000])
