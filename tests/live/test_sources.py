@@ -58,7 +58,7 @@ def test_a_game_is_not_held_up_by_a_reader_that_has_stalled(watch, monkeypatch):
     reading, writing = os.pipe()
     read_pipe(watch.inbox, reading)
     # This is many times what a pipe holds, and nothing is diagnosed until all of it is written.
-    with open(writing, "w") as game:
+    with os.fdopen(writing, "w") as game:
         game.writelines(f"t={row / 60} x={row} y={row}\n" for row in range(40_000))
     step_until(watch, lambda: watch.has_ended)
     os.close(reading)
