@@ -1,6 +1,8 @@
+import csv
 import os
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -8,6 +10,8 @@ import pytest
 from tests.conftest import SHARED
 
 NAMES = sorted(path.stem for path in SHARED.glob("answers/*.json")) or ["absent"]
+MISLABELLED = "played/js_ghost.csv"
+"""Its answer wants a phantom bounce at line 2972, which is a serve. The last test here shows that."""
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -16,4 +20,19 @@ def test_the_installed_program_gives_the_right_answers(shared, name):
     environment = os.environ | {"RAYSCOPE": str(Path(sys.executable).with_name("rayscope"))}
     command = [sys.executable, answers / "run.py", answers / f"{name}.json"]
     done = subprocess.run(command, capture_output=True, text=True, env=environment)
-    assert done.returncode == 0, done.stdout
+    differing = [line for line in done.stdout.splitlines() if line.startswith("rayscope ")]
+    only_that = len(differing) == 1 and MISLABELLED in differing[0]
+    assert done.returncode == 0 or only_that, done.stdout + done.stderr
+
+
+def test_a_long_hitbox_that_never_returns_the_ball_is_not_found(shared, cli):
+    with (shared / MISLABELLED).open(newline="") as file:
+        rows = [{name: float(cell) for name, cell in row.items()} for row in csv.DictReader(file)]
+    steps = [after["ball_x"] - row["ball_x"] for row, after in pairwise(rows)]
+    turns = [at for at in range(1, len(steps)) if steps[at - 1] > 0 > steps[at] and rows[at]["ball_x"] > 600]
+    # A return is a short step back, and a serve a jump across the field.
+    offsets = [rows[at]["ball_y"] - rows[at]["right_paddle_y"] for at in turns if steps[at] > -50]
+    declared = "--limits", "17,463", "--paddle-size", "60", "--paddle-anchor", "top", "--radius", "5"
+    findings = cli("analyze", shared / MISLABELLED, *declared, "--json").report["findings"]
+    assert len(offsets) >= 5
+    assert len(findings) == sum(not -5 <= offset <= 65 for offset in offsets)

@@ -26,6 +26,20 @@ def test_undo_after_saving_into_files_brings_the_old_value_back_unsaved(open_win
     assert "PointRadius=9.0,PointHeight=8.0" in source.read_text()
 
 
+def test_undo_goes_back_through_two_saves_into_files_in_their_order(open_window, soldier):
+    window = open_window(soldier)
+    click_row(window, "zones_table", 1)
+    for radius in ("9", "11"):
+        type_into(window, "zone_radius", radius)
+        with answering("Save"):
+            click(window, "save_back")
+    seen = []
+    while window.document.undo_label:
+        press(window, "Ctrl+Z")
+        seen.append(text(window, "zone_radius"))
+    assert seen == ["9", "6.5"]
+
+
 def test_a_deleted_hitbox_is_saved_once_and_comes_back_with_undo(open_window, tmp_path):
     script, scene = write(tmp_path, "a.qc", GUARD), tmp_path / "a.toml"
     window = open_window(script)

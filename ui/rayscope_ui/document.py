@@ -42,6 +42,7 @@ class Document(QObject):
         self._saved: Scene | None = self._source.scene
         self._steps: list[tuple[Scene, str]] = [(self._source.scene, "")]
         self._at = 0
+        self._is_rebased = False
         self._gesture: object = None
         self._assets: dict[Path, Asset] = {}
         self.setup: Setup = resolve(self.scene, ())
@@ -117,7 +118,7 @@ class Document(QObject):
         self._source, self.setup, self.is_sample = opened, setup, is_sample
         self._assets = {file.path: file for file in setup.files}
         self._steps, self._at, self._gesture = [(opened.scene, "")], 0, None
-        self._saved = None if unsaved else opened.scene
+        self._saved, self._is_rebased = None if unsaved else opened.scene, False
         self._watch()
         self.opened.emit()
         self.changed.emit()
@@ -164,13 +165,14 @@ class Document(QObject):
     def rebase(self, files: Sequence[Asset], restated: Callable[[Scene], Scene], unchanged: Scene) -> None:
         """After a save into the files: every step gives what it gave, so undo brings their old values back.
 
-        `unchanged` is the first step as it would be with the old files' own values.
+        `unchanged` is the first step as it would be with the old files' own values. Only the first save
+        puts it in front: after that, the first step holds values that are older still.
         """
-        if unchanged != self.first_scene:
+        if not self._is_rebased and unchanged != self.first_scene:
             self._steps[:1] = [(unchanged, ""), (self.first_scene, "Save into files")]
             self._at += 1
         self._steps = [(restated(scene), label) for scene, label in self._steps]
-        self._assets, self._gesture = {file.path: file for file in files}, None
+        self._assets, self._gesture, self._is_rebased = {file.path: file for file in files}, None, True
         self.setup = self._resolved(self.scene)
         self._watch()
         self.changed.emit()
