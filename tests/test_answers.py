@@ -29,9 +29,9 @@ def test_a_long_hitbox_that_never_returns_the_ball_is_not_found(shared, cli):
     with (shared / MISLABELLED).open(newline="") as file:
         rows = [{name: float(cell) for name, cell in row.items()} for row in csv.DictReader(file)]
     steps = [after["ball_x"] - row["ball_x"] for row, after in pairwise(rows)]
-    turns = [at for at in range(1, len(steps)) if steps[at - 1] > 0 > steps[at] and rows[at]["ball_x"] > 600]
-    # A return is a short step back, and a serve a jump across the field.
-    offsets = [rows[at]["ball_y"] - rows[at]["right_paddle_y"] for at in turns if steps[at] > -50]
+    # A return on the right is a short step out and a short step back. A serve jumps across the field.
+    returns = [rows[at] for at in range(1, len(steps)) if 50 > steps[at - 1] > 0 > steps[at] > -50]
+    offsets = [row["ball_y"] - row["right_paddle_y"] for row in returns]
     declared = "--limits", "17,463", "--paddle-size", "60", "--paddle-anchor", "top", "--radius", "5"
     findings = cli("analyze", shared / MISLABELLED, *declared, "--json").report["findings"]
     assert len(offsets) >= 5
