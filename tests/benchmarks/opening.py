@@ -69,7 +69,7 @@ def longest_stall(window, start):
     """Seconds between two ticks of a timer, from `start` until all that follows from it is shown."""
     from PySide6.QtCore import QEventLoop, Qt, QTimer
 
-    from rayscope_ui.jobs import Job
+    from rayscope_ui.jobs import any_busy
 
     ticks, loop = [time.perf_counter()], QEventLoop()
     timer = QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
@@ -78,7 +78,7 @@ def longest_stall(window, start):
     start()
     busy = True
     while busy:
-        busy = any(job.busy for job in window.findChildren(Job))
+        busy = any_busy(window)
         QTimer.singleShot(round(AFTERMATH * 1000), loop.quit)
         loop.exec()
     timer.stop()

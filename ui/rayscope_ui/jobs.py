@@ -155,3 +155,7 @@ class Job(QObject):
             self.failed.emit(str(error))
         else:
             request.deliver(result)
+
+
+def any_busy(owner: QObject) -> bool:
+    return any(job.busy for job in owner.findChildren(Job))

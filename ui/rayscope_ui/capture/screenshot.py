@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QApplication, QStackedWidget, QTabWidget, QWidget
 from rayscope.errors import InputError
 from rayscope.scene.editing import posed
 from rayscope.scene.model import Tab as TabName
-from rayscope_ui.jobs import Job
+from rayscope_ui.jobs import Job, any_busy
 from rayscope_ui.shell.application import application
 from rayscope_ui.shell.faults import raising_faults
 from rayscope_ui.shell.preferences import Preferences
@@ -125,7 +125,7 @@ def grab(window: Window, view: str | None = None) -> QImage:
         if not target.isVisible():
             raise InputError(f'this scene does not show the view "{view}"')
         previous, image = image, target.grab().toImage().convertToFormat(QImage.Format.Format_RGB32)
-        if image == previous:
+        if image == previous and not any_busy(window):
             image.setText(MADE_WITH, made_with())
             return image
     raise RuntimeError("the window keeps changing; pause its playback before taking a screenshot")

@@ -29,6 +29,7 @@ from rayscope_ui.hits.handles import Drag, Handle, handle_at, handles, paint_han
 from rayscope_ui.hits.picking import joint_under, part_under, shot_through, zones_under
 from rayscope_ui.hits.picture import framed, paint_keyboard_aim, picture_image
 from rayscope_ui.hits.view_model import ViewModel
+from rayscope_ui.jobs import any_busy
 from rayscope_ui.theme import theme
 from rayscope_ui.widgets.controls import plain_tip
 from rayscope_ui.widgets.steering import ARROWS, ZOOM_KEYS, notches
@@ -177,15 +178,19 @@ class Viewport(QWidget):
                 paint_keyboard_aim(canvas)
 
     def _picture_image(self, camera: Camera) -> QImage:
-        """What has changed is drawn as a draft. Asked for again, it is drawn finely, and then kept."""
+        """What has changed is drawn as a draft. Asked for again when all is still, it is drawn finely."""
         picture, ratio = self._model.picture, self.devicePixelRatioF()
         subject = picture, self.settings, camera.pixels, ratio, theme()
         changed, self._subject = subject != self._subject, subject
-        if changed or self._is_draft:
+        if changed or (self._is_draft and not self._work_goes_on()):
             self._image, self._is_draft = picture_image(picture, camera, ratio, draft=changed), changed
-        if changed:
+        if self._is_draft:
             self._refine.start()
         return self._image
+
+    def _work_goes_on(self) -> bool:
+        """Beside another thread a fine picture takes three times as long, and the window would stall."""
+        return bool(self._model.document.doing) or any_busy(self.window())
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         self._by_keyboard = event.reason() in (

@@ -22,7 +22,7 @@ from rayscope.errors import suggestion
 from rayscope.scene.model import Scene
 from rayscope.scene.model import Tab as TabName
 from rayscope_ui.document import Document
-from rayscope_ui.jobs import Job
+from rayscope_ui.jobs import Job, any_busy
 from rayscope_ui.live.actions import LiveActions
 from rayscope_ui.shell.faults import guard_handlers
 from rayscope_ui.shell.file_actions import FileActions
@@ -140,7 +140,7 @@ class Window(QMainWindow):
         """For tests and screenshots: returns once no job runs and no event waits."""
         deadline = time.monotonic() + timeout
         QGuiApplication.processEvents()
-        while any(job.busy for job in self.findChildren(Job)):
+        while any_busy(self):
             if time.monotonic() > deadline:
                 raise TimeoutError(f"the window is still busy after {timeout:g} s")
             time.sleep(0.002)
