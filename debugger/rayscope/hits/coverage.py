@@ -23,7 +23,7 @@ DEFAULT_SIZE = 512
 MOST_SIZE = 4096
 MARGIN = 1.02
 """The square's side over the silhouette's, so that no zone touches the edge."""
-_BAND_VALUES = 1 << 19
+_BAND_VALUES = 1 << 18
 """Pixels and entries that are held at once, which bounds the memory beyond the map's own."""
 _SINGLE_TIE = 1e-6
 """Of the square's side: entries closer than this are a tie in single precision."""
@@ -97,6 +97,7 @@ class Grid:
                     found.append((rays, near[hit], far[hit]))
                     counts[row] = len(rays)
             rays, entries, exits = map(np.concatenate, zip(*found, strict=True))
+            found.clear()
             rows = np.repeat(np.arange(len(solids)), counts)
             tie = _SINGLE_TIE * self.side if single else TIE
             yield (slice(top, bottom), columns), Crossings(pixels.size, rows, rays, entries, exits, tie)
@@ -177,10 +178,10 @@ def coverage_on(grid: Grid, aim: Targets) -> Coverage:
     for band, crossed in grid.crossings(aim.solids):
         hits = aim.rule.admitted(crossed)
         paid = aim.rule.paid(hits).astype(np.float32)
-        totals, twice = np.zeros(hits.count, np.float32), np.zeros(hits.count, bool)
+        totals, paying = np.zeros(hits.count, np.float32), np.zeros(hits.count, np.int16)
         np.add.at(totals, hits.rays, paid)
-        twice[hits.rays[(paid != 0) & (paid != totals.take(hits.rays))]] = True
-        for whole, part in ((first, hits.first_rows), (damage, totals), (overlap, twice)):
+        np.add.at(paying, hits.rays, (paid != 0).astype(np.int16))
+        for whole, part in ((first, hits.first_rows), (damage, totals), (overlap, paying > 1)):
             whole[band] = part.reshape(whole[band].shape)
     for array in (first, damage, overlap):
         array.flags.writeable = False

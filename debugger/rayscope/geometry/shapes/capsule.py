@@ -25,11 +25,9 @@ class Capsule(Shape):
         # A line enters by the ball round the core's point that is level with where it enters the tube,
         # and leaves likewise. Along the axis those places are infinitely far, which picks the two caps.
         x, y, z = origin
-        near, far = (
-            SPHERE.span((x - np.clip(x + at * direction[0], -size[0], size[0]), y, z), direction, size)[end]
-            for end, at in enumerate(tube(origin, direction, size[1]))
-        )
-        return near, far
+        ends = x + np.array(tube(origin, direction, size[1])) * direction[0]
+        near, far = SPHERE.span((x - ends.clip(-size[0], size[0]), y, z), direction, size)
+        return near[0], far[1]
 
     def closest(self, point: Triple, size: Triple) -> Triple:
         core = np.clip(point[0], -size[0], size[0])
