@@ -8,7 +8,7 @@ import pytest
 from rayscope.errors import InputError
 from rayscope.geometry.ray import Ray
 from rayscope.geometry.transforms import normalised
-from rayscope.hits import coverage as module
+from rayscope.hits import grid as module
 from rayscope.hits.coverage import coverage
 from rayscope.hits.options import TraceOptions
 from rayscope.hits.reports import coverage_report
@@ -92,7 +92,7 @@ def test_the_map_is_upright_and_a_tie_goes_to_the_lower_index():
 @pytest.mark.parametrize("rule", RULES)
 def test_bands_leave_no_seam(body, rule, monkeypatch):
     whole = coverage(body, (1, 1, 0), TraceOptions(rule=rule), size=150)
-    monkeypatch.setattr(module, "_BAND_VALUES", 5000)
+    monkeypatch.setattr(module, "BAND_VALUES", 5000)
     banded = coverage(body, (1, 1, 0), TraceOptions(rule=rule), size=150)
     for name in ("first", "damage", "overlap"):
         np.testing.assert_array_equal(getattr(banded, name), getattr(whole, name))

@@ -12,7 +12,8 @@ from rayscope.games.unreal2.pawn import pawn_of
 from rayscope.geometry.ray import Ray
 from rayscope.hits import reports
 from rayscope.hits.audit import audit, audit_all_clips
-from rayscope.hits.coverage import DEFAULT_SIZE, coverage
+from rayscope.hits.coverage import coverage
+from rayscope.hits.grid import DEFAULT_SIZE
 from rayscope.hits.match_report import match_report
 from rayscope.hits.options import Test, TraceOptions
 from rayscope.hits.rules import RuleName

@@ -15,8 +15,8 @@ from rayscope.geometry.raster import rasterise
 from rayscope.geometry.solids import Solids
 from rayscope.geometry.transforms import Floats, Indices, floats, transformed
 from rayscope.hits.character import Body, Character
-from rayscope.hits.coverage import DEFAULT_SIZE, Grid, view_axes
 from rayscope.hits.crossings import Flags
+from rayscope.hits.grid import DEFAULT_SIZE, Grid, view_axes
 from rayscope.hits.options import TraceOptions
 from rayscope.hits.targets import Targets, targets
 from rayscope.hits.zone_types import bone_types
@@ -137,11 +137,11 @@ class Pairing:
         to_pixels[:2, 3] += grid.size / 2
         mesh = rasterise(transformed(to_pixels, self.vertices), self.faces, grid.size, grid.size).covered
         zones = np.zeros(mesh.shape, bool)
-        for band, crossed in grid.crossings(self.aim.solids):
-            hits = self.aim.rule.admitted(crossed)
+        for band in grid.bands(self.aim.solids):
+            hits = self.aim.rule.admitted(band.crossings())
             met = np.zeros(hits.count, bool)
             met[hits.rays[self.counted[hits.rows]]] = True
-            zones[band] = met.reshape(zones[band].shape)
+            zones[band.place] = met.reshape(band.shape)
         return Silhouettes(grid, mesh, zones)
 
 

@@ -26,6 +26,8 @@ class DamageRule(ABC):
     """A zone in front takes damage away from the one behind it."""
     whole: ClassVar[bool] = False
     """It pays whole numbers."""
+    pays_alone: ClassVar[bool] = False
+    """It admits every crossing, and each pays `alone`: all of them, or if it `hides` only the first."""
 
     character: Character
     zones: tuple[Zone, ...]
@@ -66,7 +68,7 @@ def truncated(damage: float, multipliers: Floats) -> Floats:
 
 class Sum(DamageRule):
     name = "sum"
-    whole = True
+    whole = pays_alone = True
 
     @cached_property
     def alone(self) -> Floats:
@@ -78,7 +80,7 @@ class Sum(DamageRule):
 
 class First(DamageRule):
     name = "first"
-    hides = True
+    hides = pays_alone = True
 
     def paid(self, crossings: Crossings) -> Floats:
         return np.where(crossings.is_first, self.alone.take(crossings.rows), 0.0)

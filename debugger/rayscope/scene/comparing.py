@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 
 from rayscope.errors import InputError
 from rayscope.geometry.solids import Solids
-from rayscope.hits.coverage import DEFAULT_SIZE, Grid, coverage, coverage_on, view_axes
+from rayscope.hits.coverage import coverage, coverage_on
+from rayscope.hits.grid import DEFAULT_SIZE, Grid, view_axes
 from rayscope.hits.targets import Targets, targets
 from rayscope.hits.trace import Trace
 from rayscope.hits.verdict import verdict

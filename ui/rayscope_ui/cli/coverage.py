@@ -6,7 +6,8 @@ from typing import get_args
 import click
 
 from rayscope.errors import InputError
-from rayscope.hits.coverage import DEFAULT_SIZE, MOST_SIZE, Coverage, coverage
+from rayscope.hits.coverage import Coverage, coverage
+from rayscope.hits.grid import DEFAULT_SIZE, MOST_SIZE
 from rayscope.hits.reports import LegendEntry, coverage_report
 from rayscope.reports import plain
 from rayscope.scene.opening import Opened

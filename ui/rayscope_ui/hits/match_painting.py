@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QImage
 
 from rayscope.geometry.transforms import floats, vec3
-from rayscope.hits.coverage import DEFAULT_SIZE
+from rayscope.hits.grid import DEFAULT_SIZE
 from rayscope.hits.match import MISSES, THIN_AIR, Score, match, pairings
 from rayscope.scene.view import MatchedPart
 from rayscope.values import Vec3

@@ -13,7 +13,8 @@ from rayscope.games.unreal2.pawn import pawn_of
 from rayscope.geometry.solids import Solids
 from rayscope.geometry.transforms import Floats, floats, vec3
 from rayscope.hits.character import Body
-from rayscope.hits.coverage import DEFAULT_SIZE, Coverage, coverage
+from rayscope.hits.coverage import Coverage, coverage
+from rayscope.hits.grid import DEFAULT_SIZE
 from rayscope.hits.match import has_mesh
 from rayscope.hits.options import TraceOptions
 from rayscope.hits.targets import targets

@@ -15,7 +15,7 @@ from rayscope.geometry.raster import rasterise
 from rayscope.geometry.solid_raster import rasterise_solids
 from rayscope.geometry.solids import Solids
 from rayscope.geometry.transforms import Floats, Indices, floats, transformed
-from rayscope.hits.coverage import Grid
+from rayscope.hits.grid import Grid
 from rayscope_ui.hits.canvas import Canvas
 
 Depths = NDArray[np.float32]

@@ -13,7 +13,7 @@ from rayscope.hits.audit.directions import SIDES, level
 from rayscope.hits.audit.finding import ZoneFinding, named
 from rayscope.hits.audit.silhouette import Silhouette, pixel_points
 from rayscope.hits.audit.subject import Posed, Subject
-from rayscope.hits.coverage import Grid, view_axes
+from rayscope.hits.grid import Grid, view_axes
 from rayscope.values import figure
 
 BLOCKED_SHARE = 1 / 3

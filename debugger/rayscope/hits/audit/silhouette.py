@@ -7,8 +7,8 @@ import numpy as np
 
 from rayscope.geometry.raster import Raster, rasterise
 from rayscope.geometry.transforms import Floats, Indices, floats
-from rayscope.hits.coverage import Grid
 from rayscope.hits.crossings import Flags
+from rayscope.hits.grid import Grid
 
 _MOST_PIXELS = 128
 _BORDER = 3

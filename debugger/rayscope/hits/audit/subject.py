@@ -13,8 +13,8 @@ from rayscope.geometry.transforms import Floats, floats
 from rayscope.hits.audit.directions import SIDES, level
 from rayscope.hits.audit.silhouette import Silhouette
 from rayscope.hits.character import Body, Character
-from rayscope.hits.coverage import view_axes
 from rayscope.hits.crossings import Flags
+from rayscope.hits.grid import view_axes
 from rayscope.hits.options import TraceOptions
 from rayscope.hits.targets import Cast, Targets, targets
 from rayscope.rig.anatomy import Anatomy, anatomy

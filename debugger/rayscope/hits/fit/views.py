@@ -8,9 +8,9 @@ import numpy as np
 
 from rayscope.geometry.raster import rasterise
 from rayscope.geometry.transforms import Floats, Indices, floats
-from rayscope.hits.coverage import view_axes
 from rayscope.hits.fit.poses import spread
 from rayscope.hits.fit.segments import face_bones
+from rayscope.hits.grid import view_axes
 from rayscope.progress import Progress
 from rayscope.rig.rig import Pose, Rig
 from rayscope.rig.skin import BoundSkin
