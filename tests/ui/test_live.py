@@ -3,6 +3,8 @@
 import json
 import os
 import socket
+import subprocess
+import sys
 from itertools import islice
 
 import pytest
@@ -149,3 +151,17 @@ def test_the_sample_game_starts_from_the_menu_and_ends_with_stop(open_window, un
     assert window.watching.live.watch.streams[0].closed and not window.widget("listen").isChecked()
     trigger(window, "sample_soldier")
     assert not window.widget("live_bar").isVisible()
+
+
+def test_no_other_thread_collects_garbage_in_a_window_that_starts_listening(tmp_path):
+    """In a process of its own, since a user's window takes the user's settings and freezes the heap."""
+    script = """
+import gc, os
+from rayscope_ui.shell.application import user_window
+window = user_window([], (0, ()))
+print(window.watching.live.is_receiving, gc.isenabled(), flush=True)
+os._exit(0)
+"""
+    environment = os.environ | {"QT_QPA_PLATFORM": "offscreen", "XDG_CONFIG_HOME": str(tmp_path)}
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, env=environment)
+    assert done.stdout.split() == ["True", "False"], done.stderr

@@ -51,18 +51,19 @@ def _lasting() -> Iterator[None]:
         gc.enable()
 
 
-@_lasting()
 def user_window(paths: Sequence[Path], game: Source | None = None) -> Window:
     """The window as a person gets it, showing these files or else a sample."""
-    application(pinned=False)
-    window = Window(Preferences(QSettings("Rayscope", "Rayscope")))
-    if paths:
-        window.files.take(paths)
-    elif game:
-        window.show_tab("pong")
-    else:
-        window.files.open_first_sample()
-        window.offer_recent()
+    with _lasting():
+        application(pinned=False)
+        window = Window(Preferences(QSettings("Rayscope", "Rayscope")))
+        if paths:
+            window.files.take(paths)
+        elif game:
+            window.show_tab("pong")
+        else:
+            window.files.open_first_sample()
+            window.offer_recent()
+    # Only now: watching switches the collector off for its threads, and it must stay off.
     if game:
         window.watching.watch(*game)
     window.show()
