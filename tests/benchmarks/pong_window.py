@@ -20,7 +20,7 @@ def longest_block(window, start):
     """Seconds: of `start`, or of one turn of the event loop until the work that it starts is shown."""
     from PySide6.QtWidgets import QApplication
 
-    from rayscope_ui.jobs import Job
+    from rayscope_ui.jobs import any_busy
 
     def timed(work):
         before = time.perf_counter()
@@ -29,7 +29,7 @@ def longest_block(window, start):
 
     blocks, busy = [timed(start)], True
     while busy:
-        busy = any(job.busy for job in window.findChildren(Job))
+        busy = any_busy(window)
         blocks.append(timed(QApplication.processEvents))
         time.sleep(0.002)
     return max(blocks)

@@ -12,7 +12,6 @@ from rayscope.geometry.shapes.shape import Shape, Span
 from rayscope.geometry.shapes.spans import TOUCH
 from rayscope.geometry.transforms import Floats, Indices, floats
 
-"""Each round keeps 2 of 64 steps, so the search ends within 1e-9 of the solid's size."""
 _IN_CACHE = 1 << 14
 """Rays in one call of a kernel, so that its arrays stay in the processor's cache."""
 _FEW_PAIRS = 1 << 12

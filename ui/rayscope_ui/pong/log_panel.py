@@ -188,18 +188,18 @@ class LogPanel(QWidget):
 
 
 def _verdict(analysis: Analysis, held: int | None) -> tuple[str, Tone]:
-    accepted = " in the latest samples" * any(log.recording.elapsed for log in analysis.logs)
-    accepted = accepted or " so far" * (held is not None and not analysis.findings)
-    accepted += f", {len(analysis.accepted):,} accepted" * bool(analysis.accepted)
+    qualifier = " in the latest samples" * any(log.recording.elapsed for log in analysis.logs)
+    qualifier = qualifier or " so far" * (held is not None and not analysis.findings)
+    qualifier += f", {len(analysis.accepted):,} accepted" * bool(analysis.accepted)
     if analysis.findings:
-        return counted(len(analysis.findings), "finding") + accepted, "warning"
+        return counted(len(analysis.findings), "finding") + qualifier, "warning"
     if held:
         return f"{counted(held, 'suspect')}: waiting for more play", "warning"
     if not all(log.fits for log in analysis.logs):
         return "Hardly checked: no model fits the motion", "warning"
     if not analysis.passed:
-        return f"No findings{accepted}, but a strict run fails", "warning"
-    return f"✓ No findings{accepted}", "good"
+        return f"No findings{qualifier}, but a strict run fails", "warning"
+    return f"✓ No findings{qualifier}", "good"
 
 
 def _ends(name: str, letter: str, ends: Ends) -> str:
